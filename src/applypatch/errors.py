@@ -1,0 +1,153 @@
+"""Why a patch was refused: as data, and as the text that a model reads."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, NamedTuple
+
+from .text import printable
+
+Code = Literal[
+    # The patch
+    "parse_error",
+    "truncated",
+    "unsupported",
+    "strict",
+    "too_large",
+    "resume",
+    # A hunk
+    "no_match",
+    "ambiguous",
+    "already_applied",
+    "anchor_not_found",
+    "wrong_block",
+    "no_context",
+    "indentation",
+    "overlap",
+    # A file
+    "not_found",
+    "exists",
+    "not_a_file",
+    "read_only",
+    "binary",
+    "encoding",
+    "content_differs",
+    "syntax",
+    # The gate
+    "no_workspace",
+    "bad_path",
+    "outside_workspace",
+    "ignored",
+    "protected",
+    "rejected",
+    # The commit and its history
+    "locked",
+    "changed",
+    "io_error",
+    "interrupted",
+    "recovery",
+    "undo",
+]
+
+_SUMMARY_BYTES = 5000
+_MESSAGE_BYTES = 7600
+
+
+class Problem(NamedTuple):
+    """One failure. `op` and `hunk` count from 0, lines from 1."""
+
+    code: Code
+    message: str
+    op: int = 0
+    path: str | None = None
+    hunk: int | None = None
+    patch_line: int | None = None
+    file_lines: tuple[int, ...] = ()
+    """Where the candidates, the nearest lines or the existing result start."""
+    recovery: str = ""
+    """Real file lines that help the next try, ready to show."""
+
+    def place(self) -> str:
+        hunk = "" if self.hunk is None else f", hunk {self.hunk + 1}"
+        return printable(self.path or "", 200) + hunk
+
+    def label(self) -> str:
+        return f"op[{self.op}]: {self.place()}:" if self.path else f"op[{self.op}]:"
+
+
+class PatchError(Exception):
+    """A refusal. No file was changed, and `str()` is the text to give the model."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+        self.paths: tuple[str, ...] = ()
+        """Every path that the patch names, move targets included."""
+        self.notes: tuple[str, ...] = ()
+        self.resume: str | None = None
+        """The id under which the good part of the patch was kept."""
+
+    def __str__(self) -> str:
+        return "\n\n".join(self.parts())
+
+    @property
+    def outside(self) -> list[str]:
+        """The resolved paths that a person could approve, to be passed as `allow`."""
+        paths = (p.path for p in self.problems if p.code == "outside_workspace" and p.path)
+        return list(dict.fromkeys(paths))
+
+    def parts(self) -> list[str]:
+        """The summary and, if there are any, the recovery blocks."""
+        summary = self._summary()
+        problems = [problem for problem in self.problems if problem.recovery]
+        blocks = (f"{problem.label()}\n{problem.recovery}" for problem in problems)
+        closing = [_resume_offer(self.resume)] if self.resume else []
+        shown = list(_within(_MESSAGE_BYTES - len(summary.encode()), blocks))
+        if len(shown) < len(problems):
+            shown.append(f"({len(problems) - len(shown)} more blocks left out.)")
+        return [summary, "\n\n".join(shown + closing)] if shown or closing else [summary]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "ok": False,
+            "errors": [problem._asdict() for problem in self.problems],
+            "paths": list(self.paths),
+            "notes": list(self.notes),
+            "resume": self.resume,
+            "text": str(self),
+        }
+
+    def _summary(self) -> str:
+        # Shorter lines come before fewer lines: every failure should be named.
+        for detailed in (len(self.problems), 8, 1):
+            lines = [
+                f"{p.label()} {printable(p.message, 600) if n < detailed else p.code}"
+                for n, p in enumerate(self.problems)
+            ]
+            shown = list(_within(_SUMMARY_BYTES, lines))
+            if len(shown) == len(lines):
+                break
+        else:
+            shown.append(f"... and {len(lines) - len(shown)} more.")
+        head = f"apply_patch: {len(self.problems)} op error(s):"
+        notes = (f"note: {printable(note, 400)}" for note in self.notes[:3])
+        intact = [] if self.problems[0].code == "recovery" else ["No file was changed."]
+        return "\n".join([head, *shown, *intact, *notes])
+
+
+def refusal(code: Code, message: str, **facts: Any) -> PatchError:
+    return PatchError(Problem(code, message, **facts))
+
+
+def _within(budget: int, texts: Iterable[str]) -> Iterator[str]:
+    for text in texts:
+        budget -= len(text.encode()) + 2
+        if budget < 0:
+            return
+        yield text
+
+
+def _resume_offer(name: str) -> str:
+    return (
+        "The rest of the patch is kept. Send only the corrections: under each file's header, one "
+        "hunk for each failed hunk, in order, or a whole section where a section failed. "
+        f"Put this line straight after *** Begin Patch:\n*** Resume: {name}"
+    )

@@ -1,0 +1,81 @@
+"""The values that every dialect parses to."""
+
+from typing import Literal, NamedTuple
+
+from .text import printable
+
+Kind = Literal["add", "update", "move", "copy", "delete"]
+
+# Who wrote a section decides how literally its bytes are taken: a model writes markers,
+# a model or a tool writes a unified diff, and only git writes one with an `index` line.
+Dialect = Literal["markers", "unified", "git"]
+
+
+class Hunk(NamedTuple):
+    """Lines to find in a file, and what to change among them."""
+
+    rows: tuple[str, ...]
+    """Each is a mark (space, `-` or `+`) and then a line without its LF."""
+    anchors: tuple[str, ...] = ()
+    line: int | None = None
+    """The stated number of the first quoted line, or of the line that an insertion precedes."""
+    at_end: bool = False
+    final_newline: bool | None = None
+    """Whether the file is to end with a newline, if the hunk says."""
+
+    @property
+    def quoted(self) -> list[str]:
+        """The lines that the file must hold."""
+        return [row[1:] for row in self.rows if row[0] != "+"]
+
+    @property
+    def result(self) -> list[str]:
+        """The lines that stand in their place afterwards."""
+        return [row[1:] for row in self.rows if row[0] != "-"]
+
+    @property
+    def is_landmark(self) -> bool:
+        """Context alone: it changes nothing, and tells where the next hunk goes."""
+        return all(row[0] == " " for row in self.rows)
+
+    def marked(self, mark: str) -> list[str]:
+        return [row[1:] for row in self.rows if row[0] == mark]
+
+
+class Operation(NamedTuple):
+    """One file's section of a patch."""
+
+    kind: Kind
+    path: str
+    to: str | None = None
+    hunks: tuple[Hunk, ...] = ()
+    text: str | None = None
+    """The content of an added file, or what a deletion quotes."""
+    executable: bool | None = None
+    dialect: Dialect = "markers"
+    commit: int | None = None
+    """Operations of one git commit share a number, and read the tree as it was before it."""
+    alias: str | None = None
+    """The other name in a diff of two differently named files."""
+
+
+class Patch(NamedTuple):
+    operations: tuple[Operation, ...]
+    resume: str | None = None
+    """The id of the refused patch that these operations correct."""
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        named = (path for op in self.operations for path in (op.path, op.to) if path is not None)
+        return tuple(dict.fromkeys(named))
+
+
+class Count(NamedTuple):
+    """How many lines a patch adds to a file and removes from it."""
+
+    path: str
+    added: int
+    removed: int
+
+    def __str__(self) -> str:
+        return f"+{self.added} -{self.removed} {printable(self.path, 200)}"

@@ -1,0 +1,60 @@
+"""Text in and out: bytes to text without guessing, and text that is safe to show."""
+
+import codecs
+
+BOM = "\ufeff"
+
+# UTF-32 comes first, since its little-endian mark starts with UTF-16's.
+_MARKED_CODECS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+_JOINERS = "\u200c\u200d"  # invisible, but part of ordinary words and emoji
+
+
+def codec_of(data: bytes, default: str | None = None) -> str:
+    """The codec that a byte order mark names. Decoding with it keeps the mark in the text."""
+    for mark, codec in _MARKED_CODECS:
+        if data.startswith(mark):
+            return codec
+    return default or "utf-8"
+
+
+def has_raw_bytes(text: str) -> bool:
+    """Whether `text` carries bytes that did not decode."""
+    if text.isascii():
+        return False
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return True
+    return False
+
+
+def lines_of(text: str) -> list[str]:
+    """Split at LF alone, keeping the endings. `str.splitlines` also splits at form feeds."""
+    *ended, last = text.split("\n")
+    lines = [line + "\n" for line in ended]
+    return [*lines, last] if last else lines
+
+
+def count_lines(text: str) -> int:
+    return text.count("\n") + (text[-1:] not in ("", "\n"))
+
+
+def printable(text: str, limit: int | None = None) -> str:
+    """One line of someone's text, with nothing left in it that a terminal would act on."""
+    if limit is not None and len(text) > limit:
+        text = text[:limit] + "..."
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in _JOINERS or c == "\t" else escape(c) for c in text)
+
+
+def escape(character: str) -> str:
+    if "\udc80" <= character <= "\udcff":  # stands for a byte that did not decode
+        return f"\\x{ord(character) - 0xDC00:02x}"
+    return character.encode("unicode_escape").decode()
