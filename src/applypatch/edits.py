@@ -1,0 +1,109 @@
+"""Replacements of whole lines in a text, and what can be done with a list of them."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from .text import count_lines, lines_of
+
+_MOST_LINES_COMPARED = 3000  # difflib takes more than linear time
+
+
+class Edit(NamedTuple):
+    """`new` replaces `text[start:end]`. Lists of edits are in order and do not overlap."""
+
+    start: int
+    end: int
+    new: str
+
+
+def splice(text: str, edits: Sequence[Edit]) -> str:
+    pieces: list[str] = []
+    at = 0
+    for start, end, new in edits:
+        pieces += text[at:start], new
+        at = end
+    pieces.append(text[at:])
+    return "".join(pieces)
+
+
+def inverse(text: str, edits: Sequence[Edit]) -> list[Edit]:
+    """The edits that turn `splice(text, edits)` back into `text`."""
+    back, shift = [], 0
+    for start, end, new in edits:
+        back.append(Edit(start + shift, start + shift + len(new), text[start:end]))
+        shift += len(new) - (end - start)
+    return back
+
+
+def compose(text: str, first: Sequence[Edit], second: Sequence[Edit], result: str) -> list[Edit]:
+    """The edits from `text` to `result`, which came of `first` and then `second`."""
+    # In the text between the two steps, each edit is a span that grows towards either end.
+    spans = [(a, b, len(old) - (b - a), 0) for a, b, old in inverse(text, first)]
+    spans += [(a, b, 0, len(new) - (b - a)) for a, b, new in second]
+    spans.sort()
+    edits, before, after, n = [], 0, 0, 0
+    while n < len(spans):
+        start = end = spans[n][0]
+        old_start, new_start = start + before, start + after
+        while n < len(spans) and spans[n][0] <= end:
+            end, before, after = max(end, spans[n][1]), before + spans[n][2], after + spans[n][3]
+            n += 1
+        new = result[new_start : end + after]
+        if new != text[old_start : end + before]:
+            edits.append(Edit(old_start, end + before, new))
+    return edits
+
+
+def between(old: str, new: str) -> list[Edit]:
+    """Edits for a file that was written anew."""
+    return list(_differences(lines_of(old), lines_of(new))) if old != new else []
+
+
+def _differences(old: list[str], new: list[str]) -> Iterator[Edit]:
+    import difflib
+    from itertools import accumulate
+
+    head, tail, most = 0, 0, min(len(old), len(new))
+    while head < most and old[head] == new[head]:
+        head += 1
+    while tail < most - head and old[-1 - tail] == new[-1 - tail]:
+        tail += 1
+    offset = sum(map(len, old[:head]))
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    starts = list(accumulate(map(len, old), initial=offset))
+    if max(len(old), len(new)) > _MOST_LINES_COMPARED:
+        yield Edit(offset, starts[-1], "".join(new))
+        return
+    for tag, i, j, k, m in difflib.SequenceMatcher(None, old, new).get_opcodes():
+        if tag != "equal":
+            yield Edit(starts[i], starts[j], "".join(new[k:m]))
+
+
+def line_counts(text: str, edits: Sequence[Edit]) -> tuple[int, int]:
+    """Lines added and lines removed."""
+    added = sum(count_lines(new) for _, _, new in edits)
+    return added, sum(count_lines(text[start:end]) for start, end, _ in edits)
+
+
+def line_start(text: str, at: int, up: int = 0) -> int:
+    """The start of the line that holds `at`, or of the line `up` lines above it."""
+    at = text.rfind("\n", 0, at) + 1
+    for _ in range(up):
+        at = text.rfind("\n", 0, max(at - 1, 0)) + 1
+    return at
+
+
+def skip_lines(text: str, at: int, count: int) -> int:
+    """The offset `count` lines after `at`, or the end of the text."""
+    stride = count * 16
+    while count > 32 and at < len(text):  # counting is far quicker than stepping
+        seen = text.count("\n", at, at + stride)
+        if seen < count:
+            at, count = at + stride, count - seen
+        else:
+            stride //= 2
+    for _ in range(count):
+        at = text.find("\n", at) + 1
+        if not at:
+            return len(text)
+    return min(at, len(text))
