@@ -1,0 +1,48 @@
+"""Checks on what an operation would write into a file or throw away with it."""
+
+from ..errors import refusal
+from ..patch import Operation
+from ..text import BOM, has_raw_bytes
+from .tree import File
+
+
+def check_quote(file: File, operation: Operation) -> None:
+    def plain(text: str) -> str:
+        return text.removeprefix(BOM).replace("\r\n", "\n").removesuffix("\n")
+
+    if operation.text is not None and plain(operation.text) != plain(file.text):
+        message = (
+            "the deletion quotes lines that are not the whole file as it is now: read the file, "
+            "and to delete it anyway send *** Delete File: with no lines under it"
+        )
+        raise refusal("content_differs", message)
+
+
+def check_encoding(file: File, added: str, operation: Operation) -> None:
+    """Nothing is guessed: text in one encoding never joins text in another."""
+    if added.isascii():
+        return
+    try:
+        added.encode(file.codec, "surrogateescape")
+    except UnicodeEncodeError as error:
+        message = f"the file's encoding, {file.codec}, has no {added[error.start]!a}"
+        raise refusal("encoding", message) from None
+    if operation.dialect == "git":
+        return
+    if has_raw_bytes(added):
+        # A diff tool copies bytes faithfully; they are safe unless the file is known to be UTF-8.
+        from_tool = operation.dialect == "unified" and file.text.isascii()
+        if not (from_tool or has_raw_bytes(file.text)):
+            raise refusal("encoding", "the patch is not UTF-8: save it so, or pass --encoding")
+    elif _joins_raw(file, operation):
+        message = "the file is not UTF-8, so non-ASCII text needs its encoding: pass --encoding"
+        raise refusal("encoding", message)
+
+
+def _joins_raw(file: File, operation: Operation) -> bool:
+    """Whether undecoded bytes would remain. A diff may be converting all of them to UTF-8."""
+    if not has_raw_bytes(file.text):
+        return False
+    removed = {line.rstrip("\r") for hunk in operation.hunks for line in hunk.marked("-")}
+    lines = file.text.split("\n")
+    return any(has_raw_bytes(line) and line.rstrip("\r") not in removed for line in lines)

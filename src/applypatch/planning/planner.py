@@ -1,0 +1,210 @@
+"""Running a patch's operations against a draft of the tree, collecting every problem."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from ..edits import Edit
+from ..errors import PatchError, Problem, refusal
+from ..patch import Operation
+from ..placing import Placement, place
+from ..text import has_raw_bytes
+from .content import check_encoding, check_quote
+from .draft import Draft, Entry, Plan
+from .tree import File, Tree, parents
+
+_EXPLAINED = 8  # more recovery blocks than this would not fit in a message
+
+
+class Planner:
+    def __init__(self, tree: Tree, *, overwrite: bool = False, strict: bool = False) -> None:
+        self.placements: dict[str, list[tuple[int, Placement]]] = {}
+        """For each file, the operations that edited it and where their hunks went."""
+        self._draft = Draft(tree)
+        self._overwrite, self._strict = overwrite, strict
+        self._problems: list[Problem] = []
+        self._touched: set[str] = set()
+
+    def plan(self, operations: Sequence[Operation]) -> Plan:
+        """The changes, or a `PatchError` with every problem."""
+        for commit, group in groupby(enumerate(operations), lambda pair: pair[1].commit):
+            numbered = list(group)
+            taken = {} if commit is None else self._take_sources(numbered)
+            for n, operation in numbered:
+                try:
+                    self._run(n, operation, taken.get(n))
+                except PatchError as error:
+                    (problem,) = error.problems
+                    self._problems.append(
+                        problem._replace(op=n, path=problem.path or operation.path)
+                    )
+        if self._problems:
+            raise PatchError(*self._problems)
+        return self._draft.plan()
+
+    def _take_sources(self, commit: list[tuple[int, Operation]]) -> dict[int, tuple[str, Entry]]:
+        """Git's moves, copies and deletions all read the tree as it was before their commit."""
+        taken, written = {}, set()
+        for n, operation in commit:
+            if operation.kind in ("add", "update"):
+                written.add(operation.path)
+            elif operation.kind == "copy" or operation.path not in written:
+                try:
+                    key = self._draft.locate(operation.path, literal=True)
+                    if entry := self._draft.get(key):
+                        taken[n] = key, entry
+                except PatchError:
+                    continue  # it is reported in its turn
+        for n, operation in commit:
+            if n in taken and operation.kind != "copy":
+                self._draft.remove(taken[n][0])
+        return taken
+
+    def _run(self, n: int, operation: Operation, taken: tuple[str, Entry] | None) -> None:
+        draft, kind = self._draft, operation.kind
+        key = taken[0] if taken else self._locate(operation)
+        to = key if operation.to is None else self._destination(operation, key)
+        if self._strict:
+            self._claim({to} if kind == "copy" else {key, to})
+        if kind == "add":
+            return self._add(key, operation, operation.text or "")
+        entry = taken[1] if taken else draft.get(key)
+        if entry is None:
+            if _makes_file(operation):
+                return self._add(key, operation, _only_content(operation))
+            raise self._not_found(operation)
+        if kind == "delete":
+            check_quote(entry.file, operation)
+        else:
+            entry = self._update(n, key, entry, operation)
+        if kind == "delete" or (kind == "move" and to != key):
+            if not taken:
+                draft.remove(key)
+            if operation.dialect != "markers":  # as git and patch do
+                draft.prune.update(parents(key))
+        if to != key:
+            self._check_vacant(to, operation)
+            if key in self.placements:
+                self.placements[to] = self.placements[key]
+        if kind != "delete" and not (entry.file.kind == "link" and kind == "update"):
+            draft.put(to, entry)
+        return None
+
+    def _locate(self, operation: Operation) -> str:
+        literal = operation.dialect == "git"
+        if operation.alias is None:
+            return self._draft.locate(operation.path, literal)
+        keys = [self._draft.locate(path, literal) for path in (operation.path, operation.alias)]
+        there = [key for key in keys if self._draft.get(key)]
+        if len(there) != 1:
+            message = (
+                f"the diff also names {operation.alias}, and {'both' if there else 'neither'} "
+                "of the two exist: name one file, or drop leading folders with -p 1"
+            )
+            raise refusal("bad_path" if there else "not_found", message)
+        return there[0]
+
+    def _destination(self, operation: Operation, key: str) -> str:
+        assert operation.to
+        try:
+            to = self._draft.locate(operation.to, operation.dialect == "git")
+        except PatchError as error:
+            (problem,) = error.problems
+            raise PatchError(problem._replace(path=problem.path or operation.to)) from None
+        return self._draft.respell(key, operation.to) if to == key else to
+
+    def _claim(self, keys: set[str]) -> None:
+        if keys & self._touched:
+            raise refusal("strict", "strict mode allows one operation for each path")
+        self._touched |= keys
+
+    def _add(self, key: str, operation: Operation, text: str) -> None:
+        file = File(text, executable=bool(operation.executable))
+        check_encoding(File(""), file.text, operation)
+        there = self._check_vacant(key, operation)
+        if there and there.file.kind == "link":
+            key = self._draft.follow(key, there)
+            self._draft.make_room(key)
+        self._draft.put(key, Entry(file))
+
+    def _check_vacant(self, key: str, operation: Operation) -> Entry | None:
+        there = self._draft.make_room(key)
+        if there and not self._overwrite:
+            path = operation.to or operation.path
+            advice = f"to replace it, put *** Delete File: {path} before this section"
+            raise refusal("exists", f"the file already exists; {advice}", path=path)
+        return there
+
+    def _update(self, n: int, key: str, entry: Entry, operation: Operation) -> Entry:
+        """The entry with its hunks and mode applied. For a link, its target is changed."""
+        if entry.file.kind == "link":
+            if operation.hunks or operation.executable is not None:
+                key = self._draft.follow(key, entry)
+                target = self._draft.get(key)
+                if target is None or target.file.kind == "link":
+                    raise refusal("not_found", "this is a link to a file that does not exist")
+                self._draft.put(key, self._update(n, key, target, operation))
+            return entry
+        if operation.hunks:
+            entry = self._draft.edit(entry, self._place(n, key, entry.file, operation))
+        if operation.executable is not None:
+            entry = entry._replace(file=_with_executable(entry.file, operation.executable))
+        return entry
+
+    def _place(self, n: int, key: str, file: File, operation: Operation) -> list[Edit]:
+        if file.kind == "binary":
+            message = "the file is binary, so it can only be moved or deleted; if it is text, "
+            message += "name its encoding with --encoding"
+            raise refusal("binary", message)
+        placement = place(file.text, operation.hunks, key, operation.dialect, self._strict)
+        for k, slot in enumerate(placement.slots):
+            if slot.miss:
+                self._problems.append(self._missed(n, operation, placement, k))
+            elif slot.notes and len(slot.starts) == 1:
+                line = slot.source.number(slot.starts[0])
+                said = "; ".join(slot.notes)
+                self._draft.notes.append(f"{operation.path}, hunk {k + 1}, line {line}: {said}")
+        check_encoding(file, "".join([edit.new for edit in placement.edits]), operation)
+        self.placements.setdefault(key, []).append((n, placement))
+        return placement.edits
+
+    def _missed(self, n: int, operation: Operation, placement: Placement, k: int) -> Problem:
+        miss = placement.slots[k].miss
+        assert miss
+        problem = Problem(miss.code, miss.message, n, operation.path, k)
+        if len(self._problems) >= _EXPLAINED:
+            return problem
+        from ..placing.explain import explain
+
+        recovery, lines = explain(placement.slots, k, self._strict)
+        if has_raw_bytes(placement.slots[k].source.text):
+            recovery += "\nThe file is not UTF-8: name its encoding with --encoding."
+        return problem._replace(recovery=recovery, file_lines=tuple(lines))
+
+    def _not_found(self, operation: Operation) -> PatchError:
+        from .suggest import similar_paths
+
+        explained = len(self._problems) < _EXPLAINED
+        similar = similar_paths(operation.path, self._draft.tree.visible()) if explained else []
+        if similar:
+            return refusal("not_found", f"no such file; did you mean {' or '.join(similar)}?")
+        advice = "; to create it, use *** Add File:" if operation.kind == "update" else ""
+        return refusal("not_found", f"no such file{advice}")
+
+
+def _makes_file(operation: Operation) -> bool:
+    """`@@ -0,0 +1,N @@` with no other word that the file is new."""
+    hunks = operation.hunks
+    whole = len(hunks) == 1 and hunks[0].line == 1 and not hunks[0].quoted
+    return whole and operation.kind == "update" and operation.dialect == "unified"
+
+
+def _only_content(operation: Operation) -> str:
+    (hunk,) = operation.hunks
+    return "\n".join(hunk.result) + ("" if hunk.final_newline is False else "\n")
+
+
+def _with_executable(file: File, executable: bool) -> File:
+    mode = file.mode
+    if mode is not None and executable != file.executable:
+        mode = mode | (mode & 0o444) >> 2 if executable else mode & ~0o111
+    return file._replace(mode=mode, executable=executable)

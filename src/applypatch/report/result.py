@@ -1,0 +1,68 @@
+"""What a patch did, or would do."""
+
+from typing import Any
+
+from ..planning import Change, Plan
+from ..text import printable
+
+_LETTERS = {"add": "A", "copy": "A", "update": "M", "move": "M", "delete": "D"}
+_MOST_NOTES = 30
+
+
+class Result:
+    """`str()` is the text to give the model."""
+
+    def __init__(self, plan: Plan, name: str | None = None, dry_run: bool = False) -> None:
+        self.files: tuple[Change, ...] = tuple(plan.changes)
+        self.unchanged: tuple[str, ...] = tuple(plan.unchanged)
+        self.notes: tuple[str, ...] = tuple(plan.notes)
+        """Loose matches, repairs and broken syntax."""
+        self.id = name
+        """What `undo` takes; None if nothing was written, or history could not be."""
+        self.dry_run = dry_run
+
+    @property
+    def diff(self) -> str:
+        """A unified diff that `git apply` accepts at the top of the workspace."""
+        from .diff import unified
+
+        return "".join(map(unified, self.files))
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """Every path that changes: both ends of a move."""
+        moved = [change.old_path for change in self.files if change.kind == "move"]
+        return tuple(dict.fromkeys([*(change.path for change in self.files), *filter(None, moved)]))
+
+    def __str__(self) -> str:
+        head = "Success. Updated the following files:"
+        if self.dry_run:
+            head = "Dry run. Would update the following files:"
+        written = {change.path for change in self.files if change.after}
+        files = [
+            f"{letter} {printable(change.name)}"
+            for letter in "AMD"
+            for change in self.files
+            if _LETTERS[change.kind] == letter and (change.after or change.path not in written)
+        ]
+        notes = [*self.notes, *(f"{name}: unchanged" for name in self.unchanged)]
+        if len(notes) > _MOST_NOTES:
+            notes[_MOST_NOTES:] = [f"and {len(notes) - _MOST_NOTES} more"]
+        return "\n".join([head, *files, *(f"note: {printable(note, 400)}" for note in notes)])
+
+    def __repr__(self) -> str:
+        return f"<Result id={self.id} paths={self.paths} dry_run={self.dry_run}>"
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = ("kind", "path", "old_path", "added", "removed")
+        return {
+            "ok": True,
+            "id": self.id,
+            "dry_run": self.dry_run,
+            "files": [{name: getattr(change, name) for name in fields} for change in self.files],
+            "unchanged": list(self.unchanged),
+            "paths": list(self.paths),
+            "notes": list(self.notes),
+            "diff": self.diff,
+            "text": str(self),
+        }
