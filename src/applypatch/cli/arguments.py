@@ -1,0 +1,95 @@
+"""The command line. A bare patch, which is how agents call, needs no parser at all."""
+
+import argparse
+from collections.abc import Callable
+from typing import Any
+
+from .. import __version__
+
+_COMMANDS = {
+    "undo": "take back a patch: by default, the latest that is not yet undone",
+    "log": "list this workspace's patches",
+    "recover": "settle an interrupted patch, as the next run would",
+    "mcp": "serve the Model Context Protocol on stdin and stdout",
+    "tool": "print the tool's definition for a model",
+    "pi-path": "print the folder of the pi extension",
+}
+
+
+def parse_arguments(argv: list[str]) -> dict[str, Any]:
+    """The command's name, under `command`, and the options that were given."""
+    name = argv[0] if argv and argv[0] in _COMMANDS else "apply"
+    parser = argparse.ArgumentParser(
+        prog="apply_patch" if name == "apply" else f"apply_patch {name}",
+        description=_COMMANDS.get(name, "Apply a patch to files: all of it, or none."),
+        epilog=_epilog() if name == "apply" else None,
+        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, 2, 26, 100),
+        argument_default=argparse.SUPPRESS,
+        allow_abbrev=False,
+    )
+    _add_arguments(parser, name)
+    return {"command": name, **vars(parser.parse_args(argv if name == "apply" else argv[1:]))}
+
+
+def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
+    add = parser.add_argument
+    if name == "apply":
+        source = parser.add_mutually_exclusive_group()
+        source.add_argument("patch", nargs="?", metavar="PATCH", help="the patch; default: stdin")
+        source.add_argument("-f", "--file", help="read the patch from FILE")
+        add("--version", action="version", version=f"applypatch {__version__}")
+    if name == "undo":
+        add("id", nargs="?", metavar="ID", help="from apply_patch log")
+    if name == "tool":
+        forms = ("custom", "function", "anthropic", "grammar", "schema", "instructions", "skill")
+        add("form", nargs="?", choices=forms, default="custom", help="default: custom")
+    if name not in ("tool", "pi-path"):
+        add(
+            "--root",
+            metavar="DIR",
+            help="the workspace; default: the enclosing repository, or here",
+        )
+    if name in ("apply", "undo", "log", "recover"):
+        add("--json", action="store_true", help="answer with JSON, on stdout")
+    if name in ("apply", "undo"):
+        add("--dry-run", action="store_true", help="say what would change, and write nothing")
+    if name in ("apply", "undo", "mcp"):
+        add("--review", action="store_true", help="show the diff and ask before writing")
+        add("--allow", action="append", metavar="PATH", help="allow a path outside the workspace")
+        add("--max-bytes", type=_at_least(1), metavar="N", help="the largest patch and file")
+        add(
+            "--wait",
+            type=_at_least(0),
+            metavar="S",
+            help="seconds to wait for the lock; default: 30",
+        )
+    if name in ("apply", "mcp"):
+        add(
+            "-p",
+            "--strip",
+            type=_at_least(0),
+            metavar="N",
+            help="drop N folders from a diff's paths",
+        )
+        add("--overwrite", action="store_true", help="let Add and Move replace a file")
+        add("--strict", action="store_true", help="enforce the format: no wrappers or repairs")
+        add(
+            "--require-syntax",
+            action="store_true",
+            help="refuse a patch that breaks a file's syntax",
+        )
+        add("--encoding", metavar="NAME", help="of files with no byte order mark; default: UTF-8")
+
+
+def _at_least(least: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if int(text) < least:
+            raise argparse.ArgumentTypeError(f"expected {least} or more")
+        return int(text)
+
+    return number
+
+
+def _epilog() -> str:
+    commands = "\n".join(f"  {name:9} {summary}" for name, summary in _COMMANDS.items())
+    return f"commands:\n{commands}\n\nexit status: 0 applied, 1 refused, 2 wrong usage"

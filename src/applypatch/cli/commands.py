@@ -1,0 +1,162 @@
+"""What each command does with its arguments."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, BinaryIO
+
+from .. import engine
+from ..errors import PatchError
+from ..report import Result
+from ..text import printable
+
+Arguments = dict[str, Any]
+
+_USAGE = "Usage: apply_patch 'PATCH'\n       echo 'PATCH' | apply_patch\nSee apply_patch --help."
+
+
+class UsageError(Exception):
+    pass
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    if not argv or (len(argv) == 1 and "\n" in argv[0]):
+        arguments: Arguments = {"command": "apply", "patch": argv[0] if argv else None}
+    else:
+        from .arguments import parse_arguments
+
+        arguments = parse_arguments(argv)
+    as_json = arguments.pop("json", False)
+    try:
+        _COMMANDS[arguments.pop("command")](arguments, as_json)
+    except PatchError as error:
+        _say(_json(error.to_dict()) if as_json else str(error), to_stderr=not as_json)
+        return 1
+    except UsageError as error:
+        _say(str(error), to_stderr=True)
+        return 2
+    except KeyboardInterrupt:
+        _say("apply_patch: interrupted", to_stderr=True)
+        return 130
+    return 0
+
+
+def _apply(arguments: Arguments, as_json: bool) -> None:
+    patch, file = arguments.pop("patch", None), arguments.pop("file", None)
+    limit = arguments.get("max_bytes", engine.LARGEST_PATCH)
+    data = _read(file, limit) if patch in (None, "-") else os.fsencode(patch)
+    _run(lambda **options: engine.apply(data, **options), arguments, as_json)
+
+
+def _undo(arguments: Arguments, as_json: bool) -> None:
+    _run(engine.undo, arguments, as_json)
+
+
+def _run(work: Callable[..., Result], arguments: Arguments, as_json: bool) -> None:
+    reviewed = arguments.pop("review", False)
+    if reviewed:
+        from .review import with_review
+
+        result = with_review(work, arguments)
+    else:
+        result = work(**arguments)
+    _say(_json(result.to_dict()) if as_json else str(result))
+    if sys.stdout and sys.stdout.isatty() and result.files and not (as_json or reviewed):
+        from ..report.terminal import coloured
+
+        _say("\n" + coloured(result))
+
+
+def _log(arguments: Arguments, as_json: bool) -> None:
+    import time
+
+    entries = engine.log(**arguments)
+    if as_json:
+        fields = ("kind", "path", "added", "removed")
+        files = ([dict(zip(fields, file, strict=True)) for file in e.files] for e in entries)
+        return _say(_json([entry._asdict() | {"files": next(files)} for entry in entries]))
+    lines = []
+    for entry in entries:
+        when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(entry.time))
+        undoes = f"  undoes {entry.undoes}" if entry.undoes else ""
+        lines.append(f"{entry.id}  {when}{undoes}{'  (undone)' if entry.undone else ''}")
+        lines += [f"    {kind} +{a} -{r} {printable(path)}" for kind, path, a, r in entry.files]
+    return _say("\n".join(lines) or "No patches in this workspace.")
+
+
+def _recover(arguments: Arguments, as_json: bool) -> None:
+    notes = engine.recover(**arguments)
+    text = "\n".join(map(printable, notes)) or "Nothing to recover."
+    _say(_json({"ok": True, "notes": notes}) if as_json else text)
+
+
+def _mcp(arguments: Arguments, as_json: bool) -> None:
+    try:
+        from ..mcp import serve
+    except ModuleNotFoundError as error:
+        raise UsageError(f"apply_patch mcp needs the extra applypatch[mcp]: {error}") from None
+    serve(**arguments)
+
+
+def _tool(arguments: Arguments, as_json: bool) -> None:
+    from ..tool import render
+
+    _say(render(arguments["form"]).rstrip("\n"))
+
+
+def _pi_path(arguments: Arguments, as_json: bool) -> None:
+    from ..pi import package_path
+
+    _say(package_path())
+
+
+def _read(file: str | None, limit: int) -> bytes:
+    """The patch. One byte over the limit is enough to refuse it."""
+    if file is None or file == "-":
+        unattended = sys.stdin and not sys.stdin.isatty()
+        if not (data := _at_most(sys.stdin.buffer, limit) if unattended else b""):
+            raise UsageError(_USAGE)
+        return data
+    try:
+        with open(file, "rb") as stream:
+            return _at_most(stream, limit)
+    except OSError as error:
+        raise UsageError(f"apply_patch: cannot read {printable(file)}: {error.strerror}") from None
+
+
+def _at_most(stream: BinaryIO, limit: int) -> bytes:
+    chunks, size = [], 0
+    while size <= limit and (chunk := stream.read(1 << 20)):
+        chunks.append(chunk)
+        size += len(chunk)
+    return b"".join(chunks)
+
+
+def _json(value: object) -> str:
+    import json
+
+    return json.dumps(value)
+
+
+def _say(text: str, to_stderr: bool = False) -> None:
+    """Print, but let neither a narrow locale nor a closed pipe hide what happened to the files."""
+    stream = sys.stderr if to_stderr else sys.stdout
+    if stream is None:
+        return
+    try:
+        stream.buffer.write(text.encode(stream.encoding, "backslashreplace") + b"\n")
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+_COMMANDS: dict[str, Callable[[Arguments, bool], None]] = {
+    "apply": _apply,
+    "undo": _undo,
+    "log": _log,
+    "recover": _recover,
+    "mcp": _mcp,
+    "tool": _tool,
+    "pi-path": _pi_path,
+}

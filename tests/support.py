@@ -1,0 +1,82 @@
+"""Trees, patches and the command, as the tests handle them."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import applypatch
+
+PROJECT = Path(__file__).parent.parent
+COMMAND = str(Path(sys.executable).with_name("apply_patch"))
+
+
+def lay(top, files):
+    """Write a mapping of path to text or bytes."""
+    for name, content in files.items():
+        path = top / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def read(top):
+    """Every file's text, by path."""
+    return {
+        path.relative_to(top).as_posix(): path.read_bytes().decode(errors="surrogateescape")
+        for path in top.rglob("*")
+        if path.is_file() and ".git" not in path.relative_to(top).parts
+    }
+
+
+def snapshot(top):
+    """Every entry exactly: folders, links, bytes and modes."""
+
+    def entry(path):
+        if path.is_symlink():
+            return "link", os.readlink(path)
+        return "folder" if path.is_dir() else (path.read_bytes(), path.stat().st_mode)
+
+    paths = (path for path in top.rglob("*") if ".git" not in path.relative_to(top).parts)
+    return {path.relative_to(top).as_posix(): entry(path) for path in paths}
+
+
+def envelope(body):
+    return f"*** Begin Patch\n{body}*** End Patch\n"
+
+
+def update(path, hunks):
+    return envelope(f"*** Update File: {path}\n{hunks}")
+
+
+def patched(text, hunks, path="f.py", **options):
+    """One file's text after some hunks, in memory."""
+    return applypatch.apply_to_files(update(path, hunks), {path: text}, **options)[path]
+
+
+def refused(function, *args, **options):
+    """The `PatchError` that a call must raise."""
+    with pytest.raises(applypatch.PatchError) as caught:
+        function(*args, **options)
+    return caught.value
+
+
+def codes(error):
+    return [problem.code for problem in error.problems]
+
+
+def run(cwd, *args, stdin="", **options):
+    """The real command."""
+    data = stdin.encode() if isinstance(stdin, str) else stdin
+    done = subprocess.run([COMMAND, *args], input=data, cwd=cwd, capture_output=True, **options)
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    return done
+
+
+def git(cwd, *args, **options):
+    env = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *args]
+    return subprocess.run(
+        command, cwd=cwd, env=env, check=True, capture_output=True, **options
+    ).stdout
