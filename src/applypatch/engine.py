@@ -221,7 +221,7 @@ class _Run:
         return logged
 
     def _remember(self, plan: Plan, transaction: Transaction) -> str | None:
-        body = record.body(plan, transaction.digests(), transaction.made_folders(), self._encoding)
+        body = record.body(plan, transaction, self._encoding)
         try:
             self.store.add(transaction.id, record.head(plan, self._undoes), body)
         except OSError as error:

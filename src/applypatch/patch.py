@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from .text import printable
+from .text import count_lines, printable
 
 Kind = Literal["add", "update", "move", "copy", "delete"]
 
@@ -57,6 +57,13 @@ class Operation(NamedTuple):
     """Operations of one git commit share a number, and read the tree as it was before it."""
     alias: str | None = None
     """The other name in a diff of two differently named files."""
+
+    def lines_changed(self) -> "Count":
+        marks = [row[0] for hunk in self.hunks for row in hunk.rows]
+        whole = count_lines(self.text or "")
+        added = whole if self.kind == "add" else marks.count("+")
+        removed = whole if self.kind == "delete" else marks.count("-")
+        return Count(self.to or self.path, added, removed)
 
 
 class Patch(NamedTuple):

@@ -24,6 +24,11 @@ class Transaction:
         self.is_done = False
         self._workspace, self._reads = workspace, plan.reads
         self._writes = plan.writes()
+        self._revive = {
+            path: mode
+            for key, mode in sorted(plan.revive.items())
+            if not os.path.isdir(path := workspace.path(key))
+        }
         self._lasting: dict[str, bool] = {}
         self._steps = {key: self._step(n, key) for n, key in enumerate(self._writes)}
         prune = [path for path in map(workspace.path, plan.prune) if self._may_prune(path)]
@@ -35,6 +40,13 @@ class Transaction:
     def made_folders(self) -> list[str]:
         made = {folder for step in self._steps.values() if not step.old for folder in step.between}
         return sorted(map(self._workspace.key, made), reverse=True)
+
+    def doomed_folders(self) -> dict[str, int]:
+        """The mode of each folder that the commit may remove."""
+        replaced = (step.path for step in self._steps.values() if not step.old)
+        folders = [folder for path in replaced for folder, _, _ in os.walk(path)]
+        folders += filter(os.path.isdir, self._journal.prune)
+        return {self._workspace.key(path): os.stat(path).st_mode & 0o7777 for path in folders}
 
     def commit(self, begun: Callable[[], None], taken: Callable[[str], None]) -> list[str]:
         """Make every change, or raise. Returns notes.
@@ -113,6 +125,12 @@ class Transaction:
     def _clean_up(self) -> list[str]:
         journal = self._journal
         try:
+            for path, mode in self._revive.items():
+                if os.path.isdir(path) or (
+                    os.path.isdir(os.path.dirname(path)) and not os.path.lexists(path)
+                ):
+                    os.makedirs(path, exist_ok=True)
+                    os.chmod(path, mode)
             journal.clean_up(done=True, sync=not self._is_one_rename)
             if self._is_one_rename:
                 folders = {journal.steps[0].shelter, self._workspace.root}

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..commit import Transaction
 from ..edits import inverse, line_start, skip_lines
 from ..planning import Change, Plan
 from ..planning.tree import Digest
@@ -15,11 +16,14 @@ def head(plan: Plan, undoes: str | None) -> dict[str, Any]:
     return {"files": files, "undoes": undoes}
 
 
-def body(
-    plan: Plan, digests: dict[str, Digest | None], made: list[str], encoding: str | None
-) -> dict[str, Any]:
-    changes = [_change(change, digests[change.path]) for change in plan.changes]
-    return {"changes": changes, "made": made, "encoding": encoding}
+def body(plan: Plan, transaction: Transaction, encoding: str | None) -> dict[str, Any]:
+    digests = transaction.digests()
+    return {
+        "changes": [_change(change, digests[change.path]) for change in plan.changes],
+        "made": transaction.made_folders(),
+        "removed": transaction.doomed_folders(),
+        "encoding": encoding,
+    }
 
 
 def _change(change: Change, digest: Digest | None) -> dict[str, Any]:

@@ -47,6 +47,7 @@ def plan_undo(disk: Disk, body: Record) -> Plan:
     if problems:
         raise PatchError(*problems)
     draft.prune.update(body["made"])
+    draft.revive.update(body["removed"])
     return draft.plan()
 
 

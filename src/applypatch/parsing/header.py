@@ -1,6 +1,7 @@
 """The header of one file's unified diff: which file, and what happens to it."""
 
 import codecs
+import posixpath
 import re
 
 from ..patch import Kind, Operation
@@ -63,12 +64,13 @@ class Header:
         if _SYMLINK in modes:
             raise BadLine(f"{path}: a diff that makes a symlink cannot be applied", "unsupported")
         by_git = "diff --git " in fields
+        measured = "index " in fields or "similarity index " in fields
         return Operation(
             kind,
             path,
             to,
             executable=mode.strip()[-3:-2] in ("1", "3", "5", "7") if mode else None,
-            dialect="git" if by_git and "index " in fields else "unified",
+            dialect="git" if by_git and measured else "unified",
             commit=self._commit if by_git else None,
             alias=alias,
         )
@@ -113,6 +115,18 @@ class Header:
             prefixed = True  # git can be set to write other prefixes
         depth = int(prefixed) if self._strip is None else self._strip
         return None if no_old else _cut(old, depth), None if no_new else _cut(new, depth), prefixed
+
+
+def announces(header: Operation, diff: Operation) -> bool:
+    """Whether `diff` is the body of a `***` header, rather than the next section."""
+    names = {posixpath.basename(path.replace("\\", "/")) for path in (header.path, header.to or "")}
+    if posixpath.basename(diff.path.replace("\\", "/")) in names:
+        if (header.kind == "delete") != (diff.kind == "delete"):
+            raise BadLine(f"the diff of {diff.path} contradicts the *** header above it")
+        return True
+    if header.kind in ("add", "update"):
+        raise BadLine(f"expected a diff of {header.path}, not of {diff.path}")
+    return False
 
 
 def name_one_file(minus: str, plus: str) -> bool:

@@ -10,18 +10,19 @@ Each state is a method that reads one line:
     _holding    lines whose meaning depends on a line still to come
 """
 
-import posixpath
 from collections.abc import Callable
 
 from ..errors import PatchError, refusal
-from ..patch import Count, Operation, Patch
-from ..text import BOM, count_lines
+from ..patch import Count, Kind, Operation, Patch
+from ..text import BOM
 from . import lines, wrappers
-from .header import Header
+from .header import Header, announces
 from .lines import BadLine, Marker
+from .prose import FROM_TOOL, Prose
 from .section import Section
 
 State = Callable[[str], None]
+_KINDS: dict[str, Kind] = {lines.ADD: "add", lines.UPDATE: "update", lines.DELETE: "delete"}
 _A_ROW = "a hunk line that starts with a space, '-' or '+'; @@; or " + lines.A_HEADER
 
 
@@ -52,10 +53,8 @@ class Parser:
 
         self._enveloped = False
         self._crlf = False  # the file header ended in CRLF, so below it CR is transport
-        self._closer: str | None = None
-        self._folder = ""
+        self._around = Prose(strict)
         self._minus: str | None = None  # a `---` line that may start a header
-        self._ragged = False  # the last section ended with nothing to mark its end
         self._held: list[str] = []
         self._held_for: State | None = None
         self._replaying = False
@@ -71,7 +70,7 @@ class Parser:
 
     def counts(self) -> list[Count]:
         """Lines added and removed so far, for each section that has begun."""
-        self._counts += map(_count, self._operations[len(self._counts) :])
+        self._counts += map(Operation.lines_changed, self._operations[len(self._counts) :])
         return [*self._counts, self._section.count()] if self._section else list(self._counts)
 
     def finish(self) -> Patch:
@@ -107,11 +106,13 @@ class Parser:
 
     def _read_last(self, batch: list[str]) -> None:
         while self._maybe_json and (inner := wrappers.from_json("\n".join(batch).lstrip(BOM))):
-            batch, self._folder = inner[0].split("\n"), inner[1] or self._folder
+            batch, self._around.folder = inner[0].split("\n"), inner[1] or self._around.folder
             self._maybe_json = inner[0].lstrip().startswith(wrappers.JSON_STARTS)
         self._read(batch if batch[-1] else batch[:-1])
         while self._held:
             self._release(at_end=True)
+        if self._around.awaits_diff:
+            raise BadLine("the diff stops here, before this file's hunks", "truncated")
         if self._enveloped:
             message = "the patch stops here, with no *** End Patch: send all of it"
             raise BadLine(message, "truncated")
@@ -133,7 +134,7 @@ class Parser:
             return self._start_diff(line)
         if what := lines.unsupported(line):
             raise BadLine(f"{what} cannot be applied", "unsupported")
-        if minus and (self._enveloped or self._ragged):
+        if minus and (self._enveloped or self._around.ragged):
             raise BadLine("expected '+++ PATH' after the '---' line")
         if line.startswith("--- "):
             self._minus = line
@@ -197,10 +198,10 @@ class Parser:
             raise BadLine(f"expected '+' before a line of the new file, or {lines.A_HEADER}")
         elif self._enveloped or line.startswith("\\ No newline"):
             section.rows.append(line)
-        elif line.strip() == self._closer and (section.count().added or section.is_empty):
+        elif line.strip() == self._around.closer and (section.count().added or section.is_empty):
             self._close()
             self._prose(line)
-        elif self._closer or section.count().added:
+        elif self._around.closer or section.count().added:
             raise BadLine("expected '+' before a line of the new file, or *** End Patch")
         else:
             section.rows.append(line)
@@ -256,7 +257,7 @@ class Parser:
             if self._state == self._body:
                 section.close_hunk(at_end=True)
         elif name == lines.MOVE_TO and section and _precedes_hunks(found, section):
-            section.operation = section.operation._replace(kind="move", to=self._path(value))
+            section.operation = section.operation._replace(kind="move", to=self._around.path(value))
         elif name in (lines.END_OF_FILE, lines.MOVE_TO):
             raise BadLine("expected *** Update File: PATH above this line")
         elif name == lines.RESUME:
@@ -267,22 +268,22 @@ class Parser:
             if name == lines.BEGIN and self._enveloped and (section or self._operations):
                 raise BadLine("expected *** End Patch before another patch begins", "truncated")
             self._close()
-            self._enveloped, self._ragged = name == lines.BEGIN, name == lines.END
+            self._enveloped, self._around.ragged = name == lines.BEGIN, name == lines.END
         elif name != lines.ENVIRONMENT:
             self._start_section(found, line)
 
     def _start_section(self, found: Marker, line: str) -> None:
         self._close()
+        self._around.awaits_diff = False
         if found.name == lines.MOVE:
             source, arrow, target = found.value.partition(" -> ")
             if not arrow or " -> " in target:
                 raise BadLine("expected *** Move File: FROM -> TO")
-            operation = Operation("move", self._path(source.strip()), self._path(target.strip()))
-        elif found.name == lines.UPDATE:
-            operation = Operation("update", self._path(found.value))
+            operation = Operation(
+                "move", self._around.path(source.strip()), self._around.path(target.strip())
+            )
         else:
-            kind = "add" if found.name == lines.ADD else "delete"
-            operation = Operation(kind, self._path(found.value))  # type: ignore[arg-type]
+            operation = Operation(_KINDS[found.name], self._around.path(found.value))
         self._section = Section(operation, self._number, line)
         self._crlf = line.endswith("\r")
         self._state = self._new_file if found.name == lines.ADD else self._body
@@ -302,6 +303,7 @@ class Parser:
         section = self._section
         if not (section and section.is_empty and section.operation.dialect == "markers"):
             self._close()
+        self._around.awaits_diff = False
         self._diff = Header(self._strip, self._commit)
         for line in header:
             self._diff.take(line.removesuffix("\r"))
@@ -314,13 +316,17 @@ class Parser:
         operation = diff.operation()
         if diff.promises_hunks and not has_rows and not self._may_lack_hunks(operation):
             raise BadLine(f"expected a hunk (@@) for {operation.path}", "truncated")
-        if self._section and _announces(self._section.operation, operation):
+        if self._section and announces(self._section.operation, operation):
             operation = self._section.operation._replace(executable=operation.executable)
             self._section = None
         else:
             self._close()
-            to, alias = (name and self._path(name) for name in (operation.to, operation.alias))
-            operation = operation._replace(path=self._path(operation.path), to=to, alias=alias)
+            to, alias = (
+                name and self._around.path(name) for name in (operation.to, operation.alias)
+            )
+            operation = operation._replace(
+                path=self._around.path(operation.path), to=to, alias=alias
+            )
         self._section = Section(operation, self._number - 1, "")
         self._state = self._body
         if not has_rows:
@@ -332,40 +338,25 @@ class Parser:
 
     def _leave_body(self, section: Section, line: str) -> None:
         """A line with no mark ends a section that has no envelope, if it cannot be a lost row."""
-        if self._enveloped and not line.startswith(("diff ", "Index: ", "====")):
+        next_file = line.startswith(FROM_TOOL[:2])
+        if self._enveloped and not next_file:
             raise BadLine(f"expected {_A_ROW}")
         set_off = not section.rows or not section.rows[-1]
-        known = line.strip() == self._closer or line.startswith(("diff ", "Index: ", "```"))
-        self._close(may_be_cut=not line.startswith(("diff ", "Index: ")))
-        self._ragged = not (known or section.added_up)
-        if self._ragged and not (set_off or lines.unsupported(line)):
+        known = line.strip() == self._around.closer or next_file or line.startswith("```")
+        self._close(may_be_cut=not next_file)
+        self._around.ragged = not (known or section.added_up)
+        if self._around.ragged and not (set_off or lines.unsupported(line)):
             raise BadLine(f"expected {_A_ROW}")
         self._prose(self._line)
 
     def _skip(self, line: str) -> None:
-        """Pass over a line outside any section, unless it could be part of an edit."""
-        from_tool = line.startswith(("diff ", "Index: ", "====", "index "))
         if lines.starts_commit(line) and not self._enveloped:
             self._commit += 1
-            self._state, self._ragged = self._message, False
-        elif from_tool:
-            self._ragged = False
-        elif self._enveloped or lines.looks_like_marker(line):
-            raise BadLine(f"expected {lines.A_HEADER}")
-        elif lines.looks_like_change(line) or self._follows_rows(line):
-            raise BadLine(f"this change is outside any section; expected {lines.A_HEADER}")
-        elif self._strict and not (self._commit and line[0].isdigit()):  # git's version
-            raise BadLine("expected no text around the patch", "strict")
-        elif line.rstrip().endswith("*** " + lines.BEGIN):
+            self._state, self._around.ragged = self._message, False
+        elif line.rstrip().endswith("*** " + lines.BEGIN) and not self._strict:
             self._enveloped = True
-        elif line.strip() == self._closer:
-            self._closer, self._ragged = None, False
         else:
-            self._closer = wrappers.closer(line) or self._closer
-            self._folder = posixpath.join(self._folder, wrappers.folder(line) or "")
-
-    def _follows_rows(self, line: str) -> bool:
-        return self._ragged and line[0] in "+-" and line.strip() != "---"
+            self._around.skip(line, self._enveloped, in_mail=self._commit > 0)
 
     def _close(self, may_be_cut: bool = False) -> None:
         if self._diff:
@@ -380,32 +371,9 @@ class Parser:
             self._operations.append(operation)
             self._section = None
 
-    def _path(self, path: str) -> str:
-        return posixpath.join(self._folder, path) if self._folder else path
-
 
 def _precedes_hunks(found: Marker, section: Section) -> bool:
     """Whether a marker can follow this section's header."""
     if found.name == lines.MOVE_TO:
         return section.operation.kind == "update" and section.is_empty
     return section.operation.kind == "delete"
-
-
-def _announces(header: Operation, diff: Operation) -> bool:
-    """Whether `diff` is the body of a `***` header, rather than the next section."""
-    names = {posixpath.basename(path.replace("\\", "/")) for path in (header.path, header.to or "")}
-    if posixpath.basename(diff.path.replace("\\", "/")) in names:
-        if (header.kind == "delete") != (diff.kind == "delete"):
-            raise BadLine(f"the diff of {diff.path} contradicts the *** header above it")
-        return True
-    if header.kind in ("add", "update"):
-        raise BadLine(f"expected a diff of {header.path}, not of {diff.path}")
-    return False
-
-
-def _count(operation: Operation) -> Count:
-    marks = [row[0] for hunk in operation.hunks for row in hunk.rows]
-    whole = count_lines(operation.text or "")
-    added = whole if operation.kind == "add" else marks.count("+")
-    removed = whole if operation.kind == "delete" else marks.count("-")
-    return Count(operation.to or operation.path, added, removed)

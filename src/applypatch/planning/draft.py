@@ -50,6 +50,8 @@ class Plan(NamedTuple):
     """Each file as it was read. The commit checks that those it replaces still are."""
     prune: list[str]
     """Folders to remove if they are left empty, from the inside out."""
+    revive: dict[str, int]
+    """Folders that an undo brings back, with their modes."""
 
     def writes(self) -> dict[str, File | None]:
         """The new state of each path that changes; None where the file goes."""
@@ -74,6 +76,7 @@ class Draft:
         self.tree = tree
         self.notes: list[str] = []
         self.prune: set[str] = set()
+        self.revive: dict[str, int] = {}
         self._reads: dict[str, File | None] = {}
         self._entries: dict[str, Entry | None] = {}
         self._names: dict[str, str] = {}
@@ -175,7 +178,8 @@ class Draft:
                 unchanged.append(name)
             else:
                 changes.append(Change("update", key, None, name, before, file, edits))
-        return Plan(changes, unchanged, self.notes, self._reads, sorted(self.prune, reverse=True))
+        prune = sorted(self.prune, reverse=True)
+        return Plan(changes, unchanged, self.notes, self._reads, prune, self.revive)
 
     def _moves(self) -> dict[str, str]:
         """Where each file that has left its place now is."""
