@@ -1,0 +1,112 @@
+import pytest
+
+import applypatch
+from applypatch import system
+from support import codes, envelope, lay, read, refused, run, update
+
+
+def add(path):
+    return envelope(f"*** Add File: {path}\n+x\n")
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *(".git/config", "sub/.GIT/hooks/x", ".git./x", "git~1/x", ".g\u200cit/x", ".hg/hgrc"),
+        *(".ssh/config", ".AWS/x", ".gnupg/x", ".RooIgnore", "d/.applypatchignore"),
+        *(".applypatch-journal", "door/config"),
+    ],
+)
+def test_protected_paths(ws, path):
+    (ws / ".git").mkdir()
+    (ws / "door").symlink_to(".git")
+    assert codes(refused(applypatch.apply, add(path), ws, allow=[ws.parent])) == ["protected"]
+
+
+def test_history_is_protected_inside_a_workspace(state):
+    assert codes(refused(applypatch.apply, add("applypatch/x"), state)) == ["protected"]
+
+
+@pytest.mark.parametrize("path", ["../out/f", "link", "folder/f", "{out}/f"])
+def test_outside_is_not_read_until_allowed(ws, path):
+    out = ws.parent / "out"
+    lay(out, {"f": "secret\n"})
+    (ws / "link").symlink_to(out / "f")
+    (ws / "folder").symlink_to(out)
+    error = refused(applypatch.apply, update(path.format(out=out), "-secrit\n"), ws, approve=bool)
+    assert (error.outside, "secret" in str(error)) == ([str(out / "f")], False)
+    applypatch.apply(update(path.format(out=out), "-secret\n+x\n"), ws, allow=error.outside)
+    assert read(out) == {"f": "x\n"}
+    assert codes(refused(applypatch.undo, root=ws)) == ["outside_workspace"]
+    applypatch.undo(root=ws, allow=[out])
+    assert read(out) == {"f": "secret\n"}
+
+
+def test_a_sibling_with_the_same_prefix_is_outside(ws):
+    assert codes(refused(applypatch.apply, add(f"{ws}2/f"), ws)) == ["outside_workspace"]
+
+
+@pytest.mark.parametrize("path", ["a\0b", "d/", ".", "C:\\x\\y", "\ud800"])
+def test_impossible_paths(ws, path):
+    assert codes(refused(applypatch.apply, add(path), ws)) == ["bad_path"]
+
+
+def test_the_workspace_is_the_enclosing_repository(ws):
+    lay(ws, {".git/HEAD": "", "sub/keep": ""})
+    assert run(ws / "sub", stdin=add("../top")).returncode == 0
+    assert run(ws / "sub", "--root", ".", stdin=add("../other")).returncode == 1
+    assert read(ws) == {"sub/keep": "", "top": "x\n"}
+
+
+def test_home_is_a_workspace_only_when_named(ws, monkeypatch):
+    monkeypatch.setenv("HOME", str(ws))
+    lay(ws, {".git/HEAD": "", "sub/keep": ""})
+    assert "--root" in run(ws, stdin=add("f")).stderr
+    assert "--root" in run(ws.parent, stdin=add("f")).stderr
+    assert "outside" in run(ws / "sub", stdin=add("~/f")).stderr
+    assert run(ws, "--root", ".", stdin=add("f")).returncode == 0
+
+
+@pytest.mark.parametrize("encode", [str.encode, lambda s: s.replace("\n", "\r\n").encode("utf-16")])
+@pytest.mark.parametrize(
+    ("path", "by"),
+    [
+        ("secret/a", ".applypatchignore"),
+        ("secret/shown", ".applypatchignore"),
+        ("d/é.key", ".applypatchignore"),
+        ("d/local", "d/.rooignore"),
+        ("local", None),
+    ],
+)
+def test_ignore_files_follow_git(ws, encode, path, by):
+    rules = encode("\ufeff"[: encode is str.encode] + "secret/\n!secret/shown\n\né.key\n")
+    lay(ws, {".applypatchignore": rules, "d/.rooignore": "local\n!é.key\n"})
+    if by:
+        assert f"hidden by {by}" in str(refused(applypatch.apply, add(path), ws))
+    else:
+        assert applypatch.apply(add(path), ws).paths == (path,)
+
+
+def test_hidden_paths_are_not_suggested(ws):
+    lay(ws, {".rooignore": "secret\n", "secret/plan.txt": "", ".git/plan.txt": ""})
+    assert "plan" not in str(refused(applypatch.apply, update("plans.txt", "+x\n"), ws)).replace(
+        "plans", ""
+    )
+
+
+def test_size_limits(ws):
+    lay(ws, {"f": "a\n" * 100})
+    patch = update("f", "+x\n")
+    assert codes(refused(applypatch.apply, patch, ws, max_bytes=10)) == ["too_large"]
+    assert "file is over" in str(refused(applypatch.apply, patch, ws, max_bytes=100))
+    with (ws / "f").open("wb") as sparse:
+        sparse.truncate((256 << 20) + 1)
+    assert codes(refused(applypatch.apply, patch, ws)) == ["too_large"]
+
+
+def test_where_case_is_ignored_two_spellings_are_one_file(ws, monkeypatch):
+    monkeypatch.setattr(system, "IGNORES_CASE", True)
+    lay(ws, {".rooignore": "*.key\n"})
+    both = envelope("*** Add File: New\n+a\n*** Add File: new\n+b\n")
+    assert codes(refused(applypatch.apply, both, ws)) == ["exists"]
+    assert codes(refused(applypatch.apply, add("a.KEY"), ws)) == ["ignored"]

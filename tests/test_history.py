@@ -1,0 +1,109 @@
+import json
+import shutil
+import time
+
+import pytest
+
+import applypatch
+from applypatch.history import Store, store
+from support import PROJECT, codes, envelope, lay, read, refused, run, update
+
+TEXT = "".join(f"line {n}\n" for n in range(20))
+EDIT = update("f", "-line 10\n+edit\n")
+
+
+def test_undo_walks_back_and_can_itself_be_undone(ws):
+    lay(ws, {"f": "0\n"})
+    first, second = (applypatch.apply(update("f", f"-{n}\n+{n + 1}\n"), ws).id for n in (0, 1))
+    applypatch.undo(root=ws)
+    last = applypatch.undo(root=ws).id
+    assert read(ws) == {"f": "0\n"}
+    assert "no patch to undo" in str(refused(applypatch.undo, root=ws))
+    assert "already undone" in str(refused(applypatch.undo, first, ws))
+    applypatch.undo(last, ws)
+    assert read(ws) == {"f": "1\n"}
+    undone = {entry.id: entry.undone for entry in applypatch.log(ws)}
+    assert (undone[first], undone[second], undone[last]) == (False, True, True)
+
+
+@pytest.mark.parametrize("later", ["line 0\n", "line 9\n", "line 11\n", "line 19\n"])
+def test_undo_keeps_later_edits(ws, later):
+    lay(ws, {"f": TEXT})
+    applypatch.apply(EDIT, ws)
+    lay(ws, {"f": read(ws)["f"].replace(later, "mine\nand more\n")})
+    applypatch.undo(root=ws)
+    assert read(ws) == {"f": TEXT.replace(later, "mine\nand more\n")}
+
+
+def test_undo_refuses_an_overlap_and_is_not_fooled_by_a_twin(ws):
+    body = "    a()\n    return {}\n    b()\n"
+    text = f"def f():\n{body}def g():\n{body}"
+    lay(ws, {"f": text.format(1, 2)})
+    applypatch.apply(update("f", "-    return 1\n+    return 2\n"), ws)
+    lay(ws, {"f": text.format(3, 2)})
+    assert codes(refused(applypatch.undo, root=ws)) == ["overlap"]
+
+
+def test_undo_neither_deletes_nor_overwrites_later_work(ws):
+    lay(ws, {"old": "o\n"})
+    applypatch.apply(envelope("*** Add File: new\n+n\n*** Delete File: old\n"), ws)
+    lay(ws, {"new": "n\nmore\n", "old": "again\n"})
+    assert codes(refused(applypatch.undo, root=ws)) == ["overlap", "exists"]
+
+
+def test_a_small_edit_to_a_huge_file_is_stored_small_and_private(ws, state):
+    lay(ws, {"f": "".join(f"line {n}\n" for n in range(200_000))})
+    applypatch.apply(EDIT, ws)
+    (record,) = state.glob("applypatch/*/*")
+    assert record.stat().st_size < 1000
+    assert [p.stat().st_mode & 0o77 for p in (record, *record.parents[:2])] == [0, 0, 0]
+
+
+def test_history_is_bounded_in_number_and_age(ws, monkeypatch):
+    monkeypatch.setattr(store, "MOST_RECORDS", 3)
+    ids = [applypatch.apply(envelope(f"*** Add File: {n}\n"), ws).id for n in range(5)]
+    assert [entry.id for entry in applypatch.log(ws)] == ids[:1:-1]
+    later = time.time_ns() + 31 * 86400 * 10**9
+    monkeypatch.setattr(time, "time_ns", lambda: later)
+    last = applypatch.apply(envelope("*** Add File: last\n"), ws).id
+    assert [entry.id for entry in applypatch.log(ws)] == [last]
+
+
+def test_history_is_bounded_in_size(ws, monkeypatch):
+    import random
+
+    monkeypatch.setattr(store, "MOST_BYTES", 250_000)
+    lay(ws, {str(n): random.Random(n).randbytes(100_000).hex() for n in range(4)})
+    for n in range(4):
+        applypatch.apply(envelope(f"*** Delete File: {n}\n"), ws)
+    assert len(applypatch.log(ws)) == 2
+
+
+def test_a_state_folder_that_cannot_be_written_costs_only_a_note(ws, state):
+    lay(state, {"applypatch": "a file is in the way"})
+    lay(ws, {"f": TEXT})
+    result = applypatch.apply(EDIT, ws)
+    assert (result.id, "cannot be undone" in str(result)) == (None, True)
+    assert "edit" in read(ws)["f"]
+
+
+def test_a_format_1_history_opens(ws):
+    fixture, folder = PROJECT / "tests/fixtures/history-1", Store(str(ws)).folder
+    shutil.copytree(fixture / "after", ws, dirs_exist_ok=True)
+    (record,) = (fixture / "record").iterdir()
+    data = record.read_bytes().replace(b'"WORKSPACE"', json.dumps(str(ws)).encode())
+    stamp, name, _ = record.name.split("-")
+    lay(ws / folder, {f"{stamp}-{name}-{len(data)}": data})
+    assert [entry.id for entry in applypatch.log(ws)] == [name]
+    applypatch.undo(name, ws)
+    assert read(ws) == read(fixture / "before")
+
+
+def test_log_and_undo_from_the_command(ws):
+    lay(ws, {"f": TEXT})
+    name = json.loads(run(ws, "--json", stdin=EDIT).stdout)["id"]
+    assert run(ws, "log").stdout.endswith("    update +1 -1 f\n")
+    assert json.loads(run(ws, "log", "--json").stdout)[0]["id"] == name
+    assert run(ws, "undo", name).returncode == 0
+    assert read(ws) == {"f": TEXT}
+    assert "(undone)" in run(ws, "log").stdout

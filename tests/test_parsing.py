@@ -1,0 +1,149 @@
+import json
+
+import pytest
+
+from applypatch import Count, Parser, apply_to_files, parse
+from support import codes, envelope, refused, update
+
+PATCH = update("f", "@@\n a\n-b\n+c\n")
+DIFF = "--- a/f\n+++ b/f\n@@ -1,2 +1,2 @@\n a\n-b\n+c\n"
+MAIL = (
+    f"From {'1' * 40} Mon Sep 17 00:00:00 2001\nSubject: [PATCH] c\n\n*** Begin Patch\n@@ x\n-y\n"
+    f"---\n f | 2 +-\n\ndiff --git a/f b/f\nindex 1111111..2222222 100644\n{DIFF}-- \n2.39.5\n\n"
+)
+SAME_EDIT = {
+    "bare": PATCH,
+    "no final newline": PATCH.rstrip(),
+    "byte order mark": "\ufeff" + PATCH,
+    "crlf": PATCH.replace("\n", "\r\n"),
+    "fence and prose": f"Two things:\n- one\n- two\n\n```diff\n{PATCH}```\n\n- done\n",
+    "marker after prose": f"Here it is: {PATCH}",
+    "here-document": f"apply_patch <<'EOF'\n{PATCH}EOF\n",
+    "indented": "".join(f"    {line}\n" for line in PATCH.splitlines()),
+    "json input": json.dumps({"input": PATCH}),
+    "json in json": json.dumps({"arguments": json.dumps({"patch": PATCH})}),
+    "prose in brackets": f"[PATCH] fix\n{PATCH}",
+    "closed markers": PATCH.replace("Patch", "Patch ***").replace(": f", ": f ***"),
+    "environment": PATCH.replace("*** Update", "*** Environment ID: 7\n*** Update"),
+    "no first @@": update("f", " a\n-b\n+c\n"),
+    "blank lines": envelope("\n*** Update File: f\n\n@@\n a\n-b\n+c\n\n\n"),
+    "@@ @@": PATCH.replace("@@", "@@ ... @@"),
+    "padded end": PATCH.replace("*** End", " *** End") + "Done.\n",
+    "roo": f"*** Update File: f\n{DIFF}",
+    "roo with git header": f"*** Update File: f\ndiff --git a/f b/f\n{DIFF}",
+    "diff in envelope": envelope(DIFF),
+    "unified": DIFF,
+    "unified crlf": DIFF.replace("\n", "\r\n"),
+    "unified fenced": f"```diff\n{DIFF.replace('1,2', '1,9')}```\n- changed b\n",
+    "no prefixes": DIFF.replace("a/f", "f").replace("b/f", "f"),
+    "orig": DIFF.replace("a/f", "f.orig\t2026-01-01 10:00:00 +0000").replace("b/f", "f"),
+    "two names": DIFF.replace("a/f", "f").replace("b/f", "changed"),
+    "mnemonic": "diff --git i/f w/f\n" + DIFF.replace("a/f", "i/f").replace("b/f", "w/f"),
+    "svn": "Index: f\n=====\n"
+    + DIFF.replace("a/f", "f\t(revision 3)").replace("b/f", "f\t(working copy)"),
+    "hg": "# HG changeset patch\n# User u\n-tidy\n\ndiff -r 1 -r 2 f\n" + DIFF,
+    "mail": MAIL,
+    "git show": f"commit {'1' * 40}\nAuthor: u\n\n    *** Delete File: f\n\ndiff --git a/f b/f\n{DIFF}",
+}
+
+
+@pytest.mark.parametrize("form", SAME_EDIT)
+def test_every_form_is_the_same_edit(form):
+    assert apply_to_files(SAME_EDIT[form], {"f": "a\nb\n"}) == {"f": "a\nc\n"}
+
+
+BAD = {
+    "empty": ("", "parse_error", 0),
+    "prose only": ("Nothing to do.\n", "parse_error", 1),
+    "no end": (PATCH.removesuffix("*** End Patch\n"), "truncated", 6),
+    "begun twice": (PATCH.replace("*** End Patch\n", PATCH), "truncated", 7),
+    "unknown header": (envelope("*** Edit File: f\n"), "parse_error", 2),
+    "lost mark": (update("f", "@@\na\n-b\n"), "parse_error", 4),
+    "lost mark, no envelope": ("--- a/f\n+++ b/f\n@@\n+x\ny\n", "parse_error", 5),
+    "change after the end": (PATCH + "+more\n", "parse_error", 8),
+    "hunk before any header": ("@@\n-b\n" + PATCH, "parse_error", 1),
+    "late move": (update("f", "@@\n-b\n*** Move to: g\n"), "parse_error", 5),
+    "no arrow": (envelope("*** Move File: f g\n"), "parse_error", 2),
+    "unclear plus": (envelope("*** Add File: g\nx\ny\n+z\n"), "parse_error", 5),
+    "marker in new file": (envelope("*** Add File: g\n+x\n*** UpdateFile: f\n"), "parse_error", 4),
+    "prose after new file": ("*** Add File: g\n+x\nThat is all.\n", "parse_error", 3),
+    "context in deletion": (envelope("*** Delete File: f\n a\n-b\n"), "parse_error", 2),
+    "other file's diff": ("*** Update File: g\n" + DIFF, "parse_error", 4),
+    "cut diff": (DIFF.removesuffix("+c\n"), "truncated", 5),
+    "cut after header": ("diff --git a/f b/f\nindex 1111111..2222222 100644\n", "truncated", 2),
+    "cut after ---": (DIFF + "diff -u a/g b/g\n--- a/g\n", "truncated", 8),
+    "binary": (DIFF + "Binary files a/x and b/x differ\n", "unsupported", 7),
+    "only in": ("Only in b: g\n" + DIFF, "unsupported", 1),
+    "merge": ("diff --cc f\n", "unsupported", 1),
+    "symlink": ("diff --git a/l b/l\nnew file mode 120000\n@@ -0,0 +1 @@\n+t\n", "unsupported", 3),
+    "submodule": ("diff --git a/s b/s\nindex 1..2 160000\n@@ -1 +1 @@\n-a\n+b\n", "unsupported", 3),
+    "two patches in json": (json.dumps([PATCH, PATCH]), "parse_error", 1),
+}
+
+
+@pytest.mark.parametrize("fault", BAD)
+def test_an_error_gives_its_line(fault):
+    patch, code, line = BAD[fault]
+    error = refused(parse, patch)
+    assert (codes(error), error.problems[0].patch_line) == ([code], line)
+
+
+def test_an_error_quotes_the_line_and_says_what_was_expected():
+    assert str(refused(parse, envelope("*** UpdateFile: a\n"))) == (
+        "apply_patch: 1 op error(s):\n"
+        "op[0]: line 2 `*** UpdateFile: a`: expected a header: *** Add File: PATH, "
+        "*** Update File: PATH or *** Delete File: PATH\n"
+        "No file was changed."
+    )
+
+
+@pytest.mark.parametrize("form", ["fence and prose", "json input", "closed markers", "indented"])
+def test_strict_takes_no_wrappers(form):
+    refused(parse, SAME_EDIT[form], strict=True)
+
+
+@pytest.mark.parametrize("form", ["bare", "roo", "unified", "mail", "svn"])
+def test_strict_takes_every_dialect(form):
+    assert apply_to_files(SAME_EDIT[form], {"f": "a\nb\n"}, strict=True) == {"f": "a\nc\n"}
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [f"cd sub && apply_patch <<EOF\n{PATCH}EOF\n", json.dumps({"input": PATCH, "workdir": "sub"})],
+)
+def test_a_wrapper_that_changes_folder_is_followed(wrapped):
+    assert parse(wrapped).paths == ("sub/f",)
+
+
+def test_cd_in_prose_is_not_followed():
+    assert parse(f"To build:\n```\ncd sub\nmake\n```\n{PATCH}").paths == ("f",)
+
+
+def test_counts_tell_a_removed_comment_from_the_next_header():
+    diff = "--- a/f\n+++ b/f\n@@ -1 +1 @@\n--- old\n+++ new\n@@ -3 +3 @@\n-x\n+y\n"
+    assert apply_to_files(diff, {"f": "-- old\n\nx\n"}) == {"f": "++ new\n\ny\n"}
+
+
+def test_a_miscounted_hunk_does_not_swallow_the_next_header():
+    diff = DIFF.replace("1,2", "1,3")
+    files = apply_to_files(diff + diff.replace("/f", "/g"), {"f": "a\nb\n", "g": "a\nb\n"})
+    assert files == {"f": "a\nc\n", "g": "a\nc\n"}
+
+
+def test_strip_drops_folders():
+    diff = DIFF.replace("a/f", "old/x/f").replace("b/f", "new/x/f")
+    assert parse(diff, strip=2).paths == ("f",)
+    assert "-p 1" in str(refused(apply_to_files, diff, {"x/f": "a\nb\n"}))
+
+
+def test_an_epoch_date_marks_an_absent_file():
+    diff = "--- a/g\t1969-12-31 16:00:00.000000000 -0800\n+++ b/g\t2026-01-01\n@@ -0,0 +1 @@\n+x\n"
+    assert parse(diff).operations[0].kind == "add"
+
+
+def test_counts_grow_as_the_patch_streams():
+    parser = Parser()
+    parser.feed("*** Begin Patch\n*** Add File: n\n+1\n+")
+    assert parser.counts() == [Count("n", 1, 0)]
+    parser.feed("2\n*** Update File: f\n*** Move to: g\n@@\n-a\n")
+    assert list(map(str, parser.counts())) == ["+2 -0 n", "+0 -1 g"]
