@@ -1,0 +1,23 @@
+"""The patch in a function call's arguments."""
+
+import json
+from collections.abc import Mapping
+
+from ..errors import refusal
+from ..parsing.arguments import PATCH_NAMES
+
+
+def patch_from(arguments: object) -> str:
+    """The patch in a mapping, or in the JSON text of one. Anything else raises `PatchError`."""
+    if isinstance(arguments, str):
+        try:
+            arguments = json.loads(arguments, strict=False)  # models leave line breaks unescaped
+        except (ValueError, RecursionError) as error:
+            raise refusal("parse_error", f"the arguments are not whole JSON: {error}") from None
+    named = arguments if isinstance(arguments, Mapping) else {}
+    patches = [named[name] for name in PATCH_NAMES if named.get(name) not in (None, "")]
+    if not patches or not isinstance(patches[0], str):
+        raise refusal("parse_error", 'expected the patch as one string: {"input": "PATCH"}')
+    if patches[0] != patches[-1]:
+        raise refusal("parse_error", "`input` and `patch` differ: send one patch, as `input`")
+    return patches[0]
