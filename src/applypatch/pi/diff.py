@@ -1,0 +1,49 @@
+"""A change in the form that pi's `renderDiff` reads: a mark, a line number, a space, the text."""
+
+from collections.abc import Iterator
+
+from ..planning import Change, File
+from ..report.diff import hunks
+from ..text import count_lines, printable
+
+_WIDEST = 1000  # pi compares changed lines word by word, which is slow on minified code
+_CUT = " [line cut]"
+
+
+def numbered(change: Change) -> Iterator[str]:
+    texts = [file.text for file in (change.before, change.after) if file]
+    width = len(str(max(map(count_lines, texts))))
+    # A CR is worth showing only where the file is not CRLF throughout.
+    ending = "\r\n" if all(text.count("\r\n") == text.count("\n") for text in texts) else "\n"
+    gap = " " * (width + 2)
+    for n, (old, new, rows) in enumerate(hunks(change)):
+        if n:
+            yield gap + "..."
+        for row in rows:
+            mark, line = row[0], row[1:].removesuffix(ending)
+            text = printable(line[:_WIDEST]) + _CUT * (len(line) > _WIDEST)
+            yield f"{mark}{new if mark == '+' else old:>{width}} {text}"
+            if mark != " " and not row.endswith("\n"):
+                yield gap + "(no newline at the end)"
+            old, new = old + (mark != "+"), new + (mark != "-")
+
+
+def is_cut(row: str) -> bool:
+    return row.endswith(_CUT)
+
+
+def remarks(change: Change) -> Iterator[str]:
+    """What the rows cannot show."""
+    if change.old_path:
+        verb = "moved" if change.kind == "move" else "copied"
+        yield f"{verb} from {printable(change.old_path, 200)}"
+    elif not (change.before and change.after):
+        yield "new" if change.after else "deleted"
+    if change.is_binary:
+        yield "binary"
+    if change.after and _is_executable(change.after) != _is_executable(change.before):
+        yield "now executable" if change.after.executable else "no longer executable"
+
+
+def _is_executable(file: File | None) -> bool:
+    return file is not None and file.executable

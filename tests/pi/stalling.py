@@ -1,0 +1,33 @@
+"""Run the real child, and stop it once: until it is released, or a signal is waiting.
+
+stalling.py FOLDER WHERE     WHERE is the name of a file about to be put in place, or "reply"
+"""
+
+import os
+import runpy
+import signal
+import sys
+import time
+from pathlib import Path
+
+from applypatch.pi import view
+
+folder, where = Path(sys.argv[1]), sys.argv[2]
+
+
+def stalled(function, is_there):
+    def call(*args, **options):
+        if is_there(*args) and not (folder / "pid").exists():
+            (folder / "pid").write_text(str(os.getpid()))
+            while not ((folder / "released").exists() or signal.sigpending()):
+                time.sleep(0.01)
+        return function(*args, **options)
+
+    return call
+
+
+for name in ("replace", "link"):
+    setattr(os, name, stalled(getattr(os, name), lambda _, to: os.path.basename(to) == where))
+view.applied = stalled(view.applied, lambda _: where == "reply")
+
+runpy.run_module("applypatch.pi", run_name="__main__")
