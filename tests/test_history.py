@@ -1,4 +1,6 @@
+import base64
 import json
+import random
 import shutil
 import time
 
@@ -70,8 +72,6 @@ def test_history_is_bounded_in_number_and_age(ws, monkeypatch):
 
 
 def test_history_is_bounded_in_size(ws, monkeypatch):
-    import random
-
     monkeypatch.setattr(store, "MOST_BYTES", 250_000)
     lay(ws, {str(n): random.Random(n).randbytes(100_000).hex() for n in range(4)})
     for n in range(4):
@@ -91,7 +91,8 @@ def test_a_format_1_history_opens(ws):
     fixture, folder = PROJECT / "tests/fixtures/history-1", Store(str(ws)).folder
     shutil.copytree(fixture / "after", ws, dirs_exist_ok=True)
     (record,) = (fixture / "record").iterdir()
-    data = record.read_bytes().replace(b'"WORKSPACE"', json.dumps(str(ws)).encode())
+    data = base64.b64decode(record.read_text())
+    data = data.replace(b'"WORKSPACE"', json.dumps(str(ws)).encode())
     stamp, name, _ = record.name.split("-")
     lay(ws / folder, {f"{stamp}-{name}-{len(data)}": data})
     assert [entry.id for entry in applypatch.log(ws)] == [name]

@@ -43,7 +43,7 @@ SAME_EDIT = {
     + DIFF.replace("a/f", "f\t(revision 3)").replace("b/f", "f\t(working copy)"),
     "hg": "# HG changeset patch\n# User u\n-tidy\n\ndiff -r 1 -r 2 f\n" + DIFF,
     "mail": MAIL,
-    "git show": f"commit {'1' * 40}\nAuthor: u\n\n    *** Delete File: f\n\ndiff --git a/f b/f\n{DIFF}",
+    "git show": f"commit {'1' * 40}\n\n    *** Delete File: f\n\ndiff --git a/f b/f\n{DIFF}",
 }
 
 
@@ -74,6 +74,11 @@ BAD = {
     "cut after ---": (DIFF + "diff -u a/g b/g\n--- a/g\n", "truncated", 8),
     "binary": (DIFF + "Binary files a/x and b/x differ\n", "unsupported", 7),
     "only in": ("Only in b: g\n" + DIFF, "unsupported", 1),
+    "new file in two trees": (
+        "--- old/g\t1970-01-01 00:00:00 +0000\n+++ new/g\n@@ -0,0 +1 @@\n+x\n",
+        "parse_error",
+        3,
+    ),
     "merge": ("diff --cc f\n", "unsupported", 1),
     "symlink": ("diff --git a/l b/l\nnew file mode 120000\n@@ -0,0 +1 @@\n+t\n", "unsupported", 3),
     "submodule": ("diff --git a/s b/s\nindex 1..2 160000\n@@ -1 +1 @@\n-a\n+b\n", "unsupported", 3),

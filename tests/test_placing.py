@@ -94,6 +94,15 @@ APPLIED = {
         "\tif a {\n\t\tb\n\t\tc\n",
         "re-indented",
     ),
+    "context lost its mark": ("    a\n", "@@\n    a\n+    b\n", "    a\n    b\n", "indentation"),
+    "all one short": ("    a:\n", "@@\n    a:\n+       b\n", "    a:\n        b\n", "re-indented"),
+    "line after the last": ("f {\n}\n", "@@\n }\n \n+g\n", "f {\n}\n\ng\n", "end of the file"),
+    "skip past an inner brace": (
+        "f {\n  if {\n  }\n}\nend\n",
+        "@@\n f {\n }\n+g\n end\n",
+        "f {\n  if {\n  }\n}\ng\nend\n",
+        "skips",
+    ),
     "shared context": (
         "a\nb\nc\n",
         "@@\n-a\n+x\n b\n@@\n b\n-c\n+y\n",
@@ -179,7 +188,6 @@ REFUSED = {
     ),
     "not at the end": ("a\nb\n", "@@\n a\n+x\n*** End of File\n", "no_match"),
     "no one indentation rule": ("a\n    b\n", "@@\n a\n b\n+c\n", "indentation"),
-    "context lost its mark": ("    a\n", "@@\n    a\n+    b\n", "indentation"),
     "only the context is dedented": ("    a\n", "@@\n a\n+    b\n", "indentation"),
     "same line twice": ("a\nb\n", "@@\n-a\n+x\n@@\n-a\n+y\n", "overlap"),
     "same point twice": ("a\nb\n", "@@\n a\n+x\n@@\n a\n+y\n", "overlap"),

@@ -38,7 +38,10 @@ def test_the_guilty_hunk_is_named_even_far_from_the_error(ws):
     assert "line 5" in note
 
 
-PYTHON = 'import a\nif a:\n    b()\nelse:\n    c()\n\ntext = """\nx = 1\n"""\n\n@mark\ndef f():\n    pass\n'
+PYTHON = (
+    "import a\ndef first(): pass\nif a:\n    b()\nelse:\n    c()\n"
+    'text = """\ndef shown(): pass\nx = 1\ndef also(): pass\n"""\n@mark\ndef f():\n    pass\n'
+)
 
 
 @pytest.mark.parametrize(

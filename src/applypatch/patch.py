@@ -36,7 +36,7 @@ class Hunk(NamedTuple):
     @property
     def is_landmark(self) -> bool:
         """Context alone: it changes nothing, and tells where the next hunk goes."""
-        return all(row[0] == " " for row in self.rows)
+        return max(self.rows)[0] == " "  # a space sorts before both other marks
 
     def marked(self, mark: str) -> list[str]:
         return [row[1:] for row in self.rows if row[0] == mark]

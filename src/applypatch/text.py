@@ -58,3 +58,19 @@ def escape(character: str) -> str:
     if "\udc80" <= character <= "\udcff":  # stands for a byte that did not decode
         return f"\\x{ord(character) - 0xDC00:02x}"
     return character.encode("unicode_escape").decode()
+
+
+def occurrences(text: str, part: str, start: int, end: int) -> list[int]:
+    """Every offset of `part` in `text[start:end]`, overlaps included, in linear time."""
+    found: list[int] = []
+    at = text.find(part, start, end)
+    while at >= 0:
+        period = at - found[-1] if found else len(part)
+        found.append(at)
+        if period < len(part):  # in a repeating text, only one more period needs comparing
+            tail = part[-period:]
+            while text.startswith(tail, at + len(part), end):
+                at += period
+                found.append(at)
+        at = text.find(part, at + 1, end)
+    return found

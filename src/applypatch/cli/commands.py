@@ -1,5 +1,6 @@
 """What each command does with its arguments."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -39,6 +40,8 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         _say("apply_patch: interrupted", to_stderr=True)
         return 130
+    finally:
+        gc.freeze()  # the process is ending, and a last collection would take a quarter of its time
     return 0
 
 

@@ -6,9 +6,9 @@ from typing import Any
 from ..edits import Edit, splice
 from ..errors import PatchError, Problem, refusal
 from ..gate import Disk
-from ..placing.source import occurrences
 from ..planning import Draft, File, Plan
 from ..planning.draft import Entry
+from ..text import occurrences
 from .store import LogEntry
 
 Record = dict[str, Any]

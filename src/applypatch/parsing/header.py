@@ -113,6 +113,9 @@ class Header:
         prefixed = first.startswith(("a/", "/dev/null")) and second.startswith(("b/", "/dev/null"))
         if pair and first != second and first.partition("/")[2] == second.partition("/")[2] != "":
             prefixed = True  # git can be set to write other prefixes
+        two_names = old != new and "/dev/null" not in (old, new)
+        if two_names and (no_old or no_new) and not prefixed and self._strip is None:
+            raise BadLine(f"the diff names both {old} and {new}: drop leading folders with -p 1")
         depth = int(prefixed) if self._strip is None else self._strip
         return None if no_old else _cut(old, depth), None if no_new else _cut(new, depth), prefixed
 

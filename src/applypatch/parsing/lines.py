@@ -52,6 +52,9 @@ class Marker(NamedTuple):
         return f"*** {self.name} {self.value}".rstrip()
 
 
+_ENVELOPE = {f"*** {name}": Marker(name, "") for name in (BEGIN, END)}
+
+
 class Range(NamedTuple):
     """The numbers of `@@ -start,old +_,new @@`."""
 
@@ -62,6 +65,8 @@ class Range(NamedTuple):
 
 def marker(line: str) -> Marker | None:
     """Read a `***` line, however it is padded or closed."""
+    if line in _ENVELOPE:
+        return _ENVELOPE[line]
     text = line.strip()
     if not text.startswith("***"):
         return None

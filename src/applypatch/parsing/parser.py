@@ -76,6 +76,7 @@ class Parser:
     def finish(self) -> Patch:
         self._guarded(self._read_last, "".join(self._pieces).split("\n"))
         self._pieces = []
+        self._state = _after_finish  # which also frees the parser with no garbage collection
         if self._error:
             raise self._error
         return Patch(tuple(self._operations), self._resume)
@@ -290,7 +291,7 @@ class Parser:
 
     def _start_hunk(self, section: Section, line: str) -> None:
         numbers = lines.hunk_range(line)
-        if names := section.take_file_names(numbered=numbers is not None):
+        if section.rows and (names := section.take_file_names(numbered=numbers is not None)):
             crlf = self._crlf
             self._start_diff(*names)
             self._crlf = crlf or self._crlf
@@ -370,6 +371,10 @@ class Parser:
                 raise BadLine(message, "truncated")
             self._operations.append(operation)
             self._section = None
+
+
+def _after_finish(line: str) -> None:
+    raise ValueError("the parser has finished")
 
 
 def _precedes_hunks(found: Marker, section: Section) -> bool:

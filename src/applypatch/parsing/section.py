@@ -135,9 +135,10 @@ def _counted(rows: list[str], numbers: Range) -> int | None:
 
 
 def _hunk(rows: list[str], anchors: tuple[str, ...], at_end: bool) -> Hunk:
-    kept = tuple([row or " " for row in rows if row[:1] != "\\"])
-    if len(kept) == len(rows):
+    kept = tuple([row or " " for row in rows] if "" in rows else rows)
+    if max(kept)[0] != "\\":  # it sorts after every mark
         return Hunk(kept, anchors, None, at_end)
+    kept = tuple(row for row in kept if row[0] != "\\")
     # `\ No newline at end of file` speaks of the row above it.
     unended = [(n, rows[n - 1][:1] or " ") for n in range(1, len(rows)) if rows[n][:1] == "\\"]
     for n, mark in unended:

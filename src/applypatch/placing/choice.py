@@ -11,6 +11,7 @@ from .slot import Slot
 from .source import Source
 
 _MOST_COMPARED = 2000
+_MOST_NEIGHBOURS = 100
 
 
 def choose(slots: list[Slot], ordered: bool, strict: bool) -> None:
@@ -48,7 +49,7 @@ def stated_start(slots: list[Slot], n: int) -> list[int]:
     if slot.hunk.line is None:
         return []
     for side in (range(n - 1, -1, -1), range(n + 1, len(slots))):
-        for other in (slots[k] for k in side):
+        for other in (slots[k] for k in side[:_MOST_NEIGHBOURS]):
             if other.hunk.line is not None and len(other.starts) == 1 and other.quoted:
                 shifts.add(slot.source.number(other.starts[0]) - other.hunk.line)
                 break

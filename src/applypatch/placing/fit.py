@@ -56,7 +56,7 @@ def edits_of(hunk: Hunk, at: int) -> list[Edit]:
 
 def existing_result(slot: Slot) -> int | None:
     """Where an insertion that fits has been made before, so that it would be doubled."""
-    result, (start,) = slot.hunk.result, slot.starts
+    result, start = slot.hunk.result, slot.starts[0]
     if len(result) <= len(slot.quoted):
         return None
     block = "\n".join(result) + "\n"

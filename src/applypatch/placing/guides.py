@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import islice
 
 from . import blocks, compare, search
 from .slot import Slot
@@ -41,8 +42,7 @@ def follow_anchors(slot: Slot) -> None:
 def lines_named(source: Source, anchor: str) -> Sequence[int]:
     """The lines that are `anchor`, or else the one line that starts with it."""
     text = anchor.strip()
-    starting = [] if source.wants_index else source.starting_with(text)
-    whole = [at for at in starting if source.line(at).strip() == text] or source.loose([text])
+    whole = (() if source.wants_index else source.reading(text)) or source.loose([text])
     if whole:
         indented = [at for at in whole if source.line(at).rstrip() == anchor]
         return indented if indented and anchor != text else whole
@@ -51,12 +51,13 @@ def lines_named(source: Source, anchor: str) -> Sequence[int]:
 
 def lines_begun(source: Source, text: str) -> list[int]:
     """The one line that starts with `text`, at a word's end: `def run` is not `def run_all`."""
-    begun = []
-    for at in source.starting_with(text):
-        joint = source.line(at).lstrip()[len(text) - 1 : len(text) + 1]
-        if not (len(joint) == 2 and f"_{joint}".isidentifier()):
-            begun.append(at)
-    return begun if len(begun) == 1 else []
+    prefix = compare.fold(text)
+    joints = (
+        (key, key[len(prefix) - 1 : len(prefix) + 1]) for key in source.index.beginning(prefix)
+    )
+    keys = list(islice((key for key, joint in joints if not f"_{joint}".isidentifier()), 2))
+    begun = source.loose(keys) if len(keys) == 1 else ()
+    return list(begun) if len(begun) == 1 else []
 
 
 def owners(source: Source, marks: Sequence[int], starts: Sequence[int]) -> list[int]:
@@ -132,14 +133,14 @@ def _names_its_own_block(slot: Slot, mark: int) -> bool:
 
 
 def _holds_near_miss(slot: Slot, keys: set[str]) -> bool:
-    def near(line: str) -> bool:
-        return line in keys or any(compare.resembles(line, key) for key in keys)
-
-    quoted = compare.distinctive(slot.quoted)[:12]
-    removed = compare.distinctive(slot.hunk.marked("-"))[:6]
-    if not quoted or not all(map(near, removed)):
+    """Whether the block has the hunk's lines, but for one that changed or a few that are close."""
+    quoted = compare.distinctive(slot.quoted)
+    missing = [line for line in quoted if line not in keys]
+    if len(missing) == 1 and len(quoted) >= 3:
+        return True
+    if not quoted or len(missing) > min(max(2, len(quoted) // 3), 8):
         return False
-    return 3 * sum(map(near, quoted)) >= 2 * len(quoted)
+    return all(any(compare.resembles(line, key) for key in keys) for line in missing)
 
 
 def _elsewhere(slot: Slot, mark: int, start: int) -> None:

@@ -23,8 +23,13 @@ def reindented(hunk: Hunk, found: list[str]) -> list[str] | None:
     if not wanted or all(quoted == real for quoted, real in seen):
         return added
     pairs = dict(seen)
-    if len(pairs) < len(seen) or (wanted.isdisjoint(pairs) and _fits_as_written(hunk, found)):
+    if len(pairs) < len(seen):
         return None
+    if wanted.isdisjoint(pairs):  # the slip may be in the quoted lines alone
+        if _lost_only_marks(pairs, wanted):
+            return added
+        if _lines_up_as_written(hunk, found):
+            return None
     for family in (_shifts, _retabs, _shifted_retabs):
         rules = [rule for rule in family(pairs) if all(rule(a) == b for a, b in pairs.items())]
         readings = [{indent: rule(indent) for indent in wanted} for rule in rules]
@@ -41,17 +46,14 @@ def _moved(line: str, reading: dict[str, str | None]) -> str:
     return f"{reading[indent]}{line[len(indent) :]}" if line.strip() else line
 
 
-def _fits_as_written(hunk: Hunk, found: list[str]) -> bool:
-    """Whether the slip may be in the quoted lines alone, as when context loses its mark."""
-    shifts = {
-        len(indent_of(b)) - len(indent_of(a))
-        for a, b in zip(hunk.quoted, found, strict=True)
-        if b.strip()
-    }
-    if shifts <= {1, -1} and "\t" not in indent_of(
-        max(found, key=lambda line: len(indent_of(line)))
-    ):
-        return True
+def _lost_only_marks(pairs: Pairs, wanted: set[str]) -> bool:
+    """Context sent with no mark is one space short, while the added lines are right."""
+    short = all(real == quoted + " " for quoted, real in pairs.items())
+    return short and not any(len(indent) % 2 for indent in (*pairs.values(), *wanted))
+
+
+def _lines_up_as_written(hunk: Hunk, found: list[str]) -> bool:
+    """Whether the first added line, unshifted, already fits under the real line above it."""
     above, real = "", iter(found)
     for row in hunk.rows:
         if row[0] != "+":

@@ -8,6 +8,7 @@ of order, is in `order`.
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from ..patch import Hunk
 from . import blocks, compare
 from .compare import fold
 from .fit import edits_of
@@ -17,7 +18,7 @@ from .source import Source
 Rows = list[str]
 Reading = tuple[int, Rows]
 
-_LONGEST_SKIP = 300  # lines
+_LONGEST_SKIP = 1000  # lines
 _MOST_TRIES = 300  # starting lines that one repair will look at
 _LONGEST_HUNK = 1000  # rows
 
@@ -27,31 +28,37 @@ class Unpinned(Exception):
 
 
 def repair(slot: Slot) -> bool:
-    """Mend the hunk, if all the repairs together find exactly one way to read it."""
+    """Mend the hunk by the first repair that finds a reading, if it finds just one."""
     source, rows = slot.source, list(slot.hunk.rows)
     removed_exist = all(fold(line) in source.index for line in slot.hunk.marked("-"))
     if not removed_exist or not compare.distinctive(slot.quoted) or len(rows) > _LONGEST_HUNK:
         return False
-    readings: dict[object, tuple[str, int, Rows]] = {}
-    try:
-        for name, rule in _REPAIRS:
-            for line, mended in rule(source, rows):
-                start, hunk = source.index.starts[line], slot.hunk._replace(rows=tuple(mended))
-                found = iter(source.lines(start, len(hunk.quoted)))
-                real = tuple(row if row[0] == "+" else row[0] + next(found) for row in mended)
-                end = source.after(start, len(hunk.quoted))
-                if not (hunk.at_end and source.text[end:].strip()):
-                    edits = edits_of(hunk._replace(rows=real), start)
-                    readings.setdefault(tuple(edits), (name, start, mended))
-    except Unpinned:
-        return False
-    if len(readings) != 1:
-        return False
-    ((name, start, mended),) = readings.values()
-    slot.quote(slot.hunk._replace(rows=tuple(mended)))
-    slot.starts, slot.exact = (start,), False
-    slot.notes.append(name)
-    return True
+    for name, rule in _REPAIRS:
+        try:
+            readings = _distinct(slot, rule(source, rows))
+        except Unpinned:
+            return False
+        if len(readings) == 1:
+            start, hunk = readings[0]
+            slot.quote(hunk)
+            slot.starts, slot.exact = (start,), False
+            slot.notes.append(name)
+        if readings:
+            return len(readings) == 1
+    return False
+
+
+def _distinct(slot: Slot, readings: Iterator[Reading]) -> list[tuple[int, Hunk]]:
+    """One position and mended hunk for each different set of edits."""
+    source, by_edits = slot.source, {}
+    for line, rows in readings:
+        start, hunk = source.index.starts[line], slot.hunk._replace(rows=tuple(rows))
+        size = len(hunk.quoted)
+        if not (hunk.at_end and source.text[source.after(start, size) :].strip()):
+            found = iter(source.lines(start, size))
+            real = tuple(row if row[0] == "+" else row[0] + next(found) for row in rows)
+            by_edits[tuple(edits_of(hunk._replace(rows=real), start))] = start, hunk
+    return list(by_edits.values())
 
 
 def blank_lines(source: Source, rows: Rows) -> Iterator[Reading]:
@@ -146,12 +153,15 @@ def _read_on(source: Source, pieces: list[Rows], keys: list[list[str]], line: in
     mended: Rows = []
     runs = [(line, Rows())]  # the stretches that match without a break
     for piece, wanted in zip(pieces, keys, strict=True):
-        if index.keys[line : line + 1] != wanted[:1]:
-            lead = next(n for n, key in enumerate([*wanted, "."]) if key) % len(wanted)
-            ahead = index.find([wanted[lead]], line + lead, line + _LONGEST_SKIP)
-            if not ahead or _leaves_block(source, mended, piece[lead], line, ahead[0]):
+        lead = next((n for n, key in enumerate(wanted) if key), 0)
+        row = [row for row in piece if row[0] != "+"][lead]
+        ahead = _next_line(source, row[1:], line + lead) if mended else line + lead
+        if ahead is None:
+            return None
+        if ahead > line + lead:
+            if _leaves_block(source, mended, row, line, ahead):
                 return None
-            skipped = source.lines(index.starts[line], ahead[0] - lead - line)
+            skipped = source.lines(index.starts[line], ahead - lead - line)
             mended += [" " + text for text in skipped]
             line += len(skipped)
             runs.append((line, []))
@@ -170,9 +180,20 @@ def _read_on(source: Source, pieces: list[Rows], keys: list[list[str]], line: in
     return mended
 
 
+def _next_line(source: Source, quoted: str, line: int) -> int | None:
+    """Where `quoted` next stands. A bracket at another depth closes something else."""
+    index, key = source.index, fold(quoted)
+    for n in range(line, min(line + _LONGEST_SKIP, len(index.keys))):
+        if index.keys[n] == key and (
+            compare.is_distinctive(key) or source.line(index.starts[n]).rstrip() == quoted.rstrip()
+        ):
+            return n
+    return None
+
+
 def _leaves_block(source: Source, above: Rows, below: str, line: int, found: int) -> bool:
     """Whether the hunk shows `below` inside a block that it is not inside in the file."""
-    if not above or len(compare.indent_of(below[1:])) <= len(compare.indent_of(above[-1][1:])):
+    if len(compare.indent_of(below[1:])) <= len(compare.indent_of(above[-1][1:])):
         return False
     head, starts = source.index.starts[line - 1], source.index.starts
     return blocks.opens_block(source, head) and starts[found] >= blocks.end_of(source, head)

@@ -1,8 +1,5 @@
 """Finding the places that fit each hunk."""
 
-from array import array
-from collections.abc import Sequence
-
 from . import compare
 from .slot import Slot
 from .source import Source
@@ -53,7 +50,7 @@ def exactly_in_order(source: Source, slots: list[Slot]) -> bool:
 def everywhere(slot: Slot) -> None:
     """Find the places that fit under the strictest comparison that finds any."""
     source = slot.source
-    slot.starts = _shared(source.exact(slot.quoted))
+    slot.starts = source.exact(slot.quoted)
     if not _keep_at_end(slot):
         loosely(slot)
         ranked = [(compare.level(slot.quoted, _found(slot, at)), at) for at in slot.starts[:5000]]
@@ -63,7 +60,7 @@ def everywhere(slot: Slot) -> None:
 
 
 def loosely(slot: Slot) -> None:
-    slot.starts, slot.exact = _shared(slot.source.loose(slot.quoted)), False
+    slot.starts, slot.exact = slot.source.loose(slot.quoted), False
     _keep_at_end(slot)
 
 
@@ -77,8 +74,3 @@ def _keep_at_end(slot: Slot) -> bool:
         last = slot.starts[-1]
         slot.starts = () if slot.source.text[slot.end(last) :].strip() else (last,)
     return bool(slot.starts)
-
-
-def _shared(starts: list[int]) -> Sequence[int]:
-    """Narrowing a view copies nothing, which matters when thousands of places fit."""
-    return starts if len(starts) < 1000 else memoryview(array("q", starts))

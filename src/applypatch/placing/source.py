@@ -1,11 +1,11 @@
 """A file as the placer searches it. A position is the offset at which a line starts."""
 
-from bisect import bisect_right
-from itertools import accumulate
+from collections.abc import Sequence
 
 from ..edits import skip_lines
-from ..text import BOM
+from ..text import BOM, occurrences
 from .compare import fold
+from .index import Index
 
 _SCANS_PER_INDEX = 24  # building the index costs about this many scans of the text
 
@@ -23,11 +23,11 @@ class Source:
         """Every line ends in LF here, and there is no byte order mark, unless `literal`."""
         self.headings: list[tuple[int, int]] | None = None
         self._index: Index | None = None
-        self._found: dict[tuple[str, bool], list[int]] = {}
+        self._found: dict[tuple[str, str], Sequence[int]] = {}
         self._cursor = (0, 1)  # a position and its line number
 
     @property
-    def index(self) -> "Index":
+    def index(self) -> Index:
         if self._index is None:
             self._index = Index(self.text)
         return self._index
@@ -48,36 +48,36 @@ class Source:
         found = [at + 1 for at in occurrences(self.text, "\n" + block, max(start - 1, 0), end)]
         return [0, *found] if start <= 0 and self.text.startswith(block, 0, end) else found
 
-    def exact(self, lines: list[str]) -> list[int]:
-        key = "\n".join(lines) + "\n", False
-        if key not in self._found:
+    def exact(self, lines: list[str]) -> Sequence[int]:
+        """Every position of `lines`."""
+        block = "\n".join(lines) + "\n"
+        if ("exact", block) not in self._found:
             start, end = 0, len(self.text)
             if self.wants_index:
                 first, last = self.index.window(list(map(fold, lines)))
                 start, end = self.index.starts[first], self.index.starts[last]
-            self._found[key] = self.within(key[0], start, end)
-        return self._found[key]
+            self._found["exact", block] = _sliceable(self.within(block, start, end))
+        return self._found["exact", block]
 
-    def loose(self, lines: list[str]) -> list[int]:
+    def loose(self, lines: list[str]) -> Sequence[int]:
         """Every position of `lines` under the loosest comparison."""
-        key = "\n".join(lines), True
+        key = "loose", "\n".join(lines)
         if key not in self._found:
-            starts = self.index.starts
-            self._found[key] = [starts[n] for n in self.index.find(list(map(fold, lines)))]
+            starts, found = self.index.starts, self.index.find(list(map(fold, lines)))
+            self._found[key] = _sliceable([starts[n] for n in found])
         return self._found[key]
 
-    def starting_with(self, prefix: str) -> list[int]:
-        """The lines that start with `prefix`, after their indentation."""
-        key = "\n" + prefix, True
-        if key not in self._found:
-            text, found, at = self.text, [], self.text.find(prefix)
+    def reading(self, words: str) -> Sequence[int]:
+        """The lines that are `words` and whitespace around them. It needs no index."""
+        if ("reading", words) not in self._found:
+            text, found, at = self.text, [], self.text.find(words)
             while at >= 0:
-                start = text.rfind("\n", 0, at) + 1
-                if not text[start:at].strip():
+                start, end = text.rfind("\n", 0, at) + 1, text.index("\n", at)
+                if text[start:end].strip() == words:
                     found.append(start)
-                at = text.find(prefix, text.index("\n", at))
-            self._found[key] = found
-        return self._found[key]
+                at = text.find(words, end)
+            self._found["reading", words] = found
+        return self._found["reading", words]
 
     def line(self, at: int) -> str:
         return self.text[at : self.text.find("\n", at)]
@@ -104,50 +104,10 @@ class Source:
         return at if self.number(at) == number else None
 
 
-class Index:
-    """The file's folded lines, for all but exact matches. It counts lines from 0."""
+def _sliceable(starts: list[int]) -> Sequence[int]:
+    """Narrowing a view copies nothing, which matters when thousands of places fit."""
+    if len(starts) < 1000:
+        return starts
+    from array import array
 
-    def __init__(self, text: str) -> None:
-        lines = text.split("\n")[:-1]
-        self.starts = list(accumulate([len(line) + 1 for line in lines], initial=0))
-        self.keys = list(map(fold, lines))
-        self._text = "\n".join(["", *self.keys, ""])
-        self._key_starts = list(accumulate([len(key) + 1 for key in self.keys], initial=0))
-        self._last = dict(zip(self.keys, range(len(lines)), strict=True))
-        self._first = dict(zip(reversed(self.keys), reversed(range(len(lines))), strict=True))
-
-    def __contains__(self, key: str) -> bool:
-        return key in self._first
-
-    def window(self, keys: list[str]) -> tuple[int, int]:
-        """The only lines among which `keys` can stand. One rare line makes it small."""
-        if not all(key in self._first for key in keys):
-            return 0, 0
-        first = max(self._first[key] - n for n, key in enumerate(keys))
-        last = min(self._last[key] - n for n, key in enumerate(keys)) + len(keys)
-        return first, max(first, last)
-
-    def find(self, keys: list[str], start: int = 0, end: int | None = None) -> list[int]:
-        first, last = self.window(keys)
-        first, last = max(first, start), last if end is None else min(last, end)
-        if first >= last:
-            return []
-        starts, block = self._key_starts, "\n".join(["", *keys, ""])
-        found = occurrences(self._text, block, starts[first], starts[last] + 1)
-        return [bisect_right(starts, at) - 1 for at in found]
-
-
-def occurrences(text: str, part: str, start: int, end: int) -> list[int]:
-    """Every offset of `part` in `text[start:end]`, overlaps included, in linear time."""
-    found: list[int] = []
-    at = text.find(part, start, end)
-    while at >= 0:
-        period = at - found[-1] if found else len(part)
-        found.append(at)
-        if period < len(part):  # in a repeating text, only one more period needs comparing
-            tail = part[-period:]
-            while text.startswith(tail, at + len(part), end):
-                at += period
-                found.append(at)
-        at = text.find(part, at + 1, end)
-    return found
+    return memoryview(array("q", starts))

@@ -3,9 +3,15 @@
 import sys
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
+
+from ..text import BOM
 
 Fault = tuple[int, str]  # the line, and what is wrong there
 Check = Callable[[str], Fault | None]
+
+_DEFINITIONS = ("\ndef ", "\nclass ", "\nasync def ", "\n@")
+_FAR = 50_000  # characters
 
 # Suffix: the tree-sitter package, and its function that gives the grammar.
 _GRAMMARS = {
@@ -39,6 +45,29 @@ def python(text: str) -> Fault | None:
     except (ValueError, RecursionError, MemoryError):
         return 1, "Python cannot read it"
     return None
+
+
+def python_parses_around(text: str, spans: list[tuple[int, int]]) -> bool:
+    """Whether the top-level definitions that hold `spans` parse. Then the edits broke nothing.
+
+    False decides nothing: the whole file must be parsed, which takes far longer.
+    """
+    regions: list[tuple[int, int]] = []
+    for start, end in spans:
+        floor = regions[-1][1] if regions else 0
+        if end >= floor:
+            top = max(text.rfind(word, max(floor - 1, 0), start) + 1 for word in _DEFINITIONS[:3])
+            ends = (text.find(word, end, end + _FAR) + 1 for word in _DEFINITIONS)
+            bottom = min(filter(None, ends), default=len(text))
+            if top <= floor and regions:
+                top = regions.pop()[0]
+            regions.append((top, bottom))
+    # A cut inside a long string would show as an odd number of its quotes.
+    cuts = [0, *(at for region in regions for at in region), len(text)]
+    for quotes in ('"""', "'''"):
+        if any(text.count(quotes, a, b) % 2 for a, b in pairwise(cuts)):
+            return False
+    return not python("".join([text[top:bottom] for top, bottom in regions]).removeprefix(BOM))
 
 
 def _json(text: str) -> Fault | None:

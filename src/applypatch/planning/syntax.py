@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from ..edits import splice
+from ..edits import inverse, splice
 from ..errors import Problem
 from ..placing import Placement
 from ..placing.fit import edits_of
 from ..text import BOM
 from .draft import Change
-from .parsers import Check, check_for
+from .parsers import Check, check_for, python, python_parses_around
 
 _LARGEST = 1_000_000  # characters
 _MOST_SUSPECTS = 8
@@ -22,6 +22,10 @@ def broken_files(
         if not (before and after and change.edits and after.kind == "text"):
             continue
         check = check_for(change.path) if len(after.text) <= _LARGEST else None
+        if check is python:
+            spans = [(start, end) for start, end, _ in inverse(before.text, change.edits)]
+            if python_parses_around(after.text, spans):
+                continue
         if not check or not (fault := check(_plain(after.text))) or check(_plain(before.text)):
             continue
         line, why = fault
