@@ -301,7 +301,9 @@ def refuse_sent_twice(e: Edit) -> Made:
     return (e.after, e.sent([hunk]), None) if solid and not done.places(hunk.quoted) else None
 
 
-def release(registry: str, name: str, version: str) -> dict[str, bytes]:
+def release(
+    registry: str, name: str, version: str, suffixes: tuple[str, ...] = SOURCE
+) -> dict[str, bytes]:
     cache = Path(tempfile.gettempdir(), "drift-releases", f"{name}-{version}")
     if not any(cache.glob("*")):
         cache.mkdir(parents=True, exist_ok=True)
@@ -315,9 +317,11 @@ def release(registry: str, name: str, version: str) -> dict[str, bytes]:
     archive = next(cache.glob("*"))
     if registry == "pypi":
         with zipfile.ZipFile(archive) as z:
-            return {n: z.read(n) for n in z.namelist() if n.endswith(SOURCE)}
+            return {n: z.read(n) for n in z.namelist() if n.endswith(suffixes) and n[-1] != "/"}
     with tarfile.open(archive) as t:
-        return {m.name: f.read() for m in t if m.name.endswith(SOURCE) and (f := t.extractfile(m))}
+        return {
+            m.name: f.read() for m in t if m.name.endswith(suffixes) and (f := t.extractfile(m))
+        }
 
 
 def edits(spec: str) -> Iterator[Edit]:
@@ -332,10 +336,10 @@ def edits(spec: str) -> Iterator[Edit]:
         for tag, i, j, k, m in difflib.SequenceMatcher(None, a, b).get_opcodes():
             hunk = Hunk(i, a[i - 3 : i], a[i:j], b[k:m], a[j : j + 3])
             real = "".join(hunk.old).split() != "".join(hunk.new).split()
-            if tag != "equal" and real and free <= i and j + 4 < len(a) and j - i + m - k < 25:
-                if len(whole.places(hunk.quoted)) == 1:
-                    hunks.append(hunk)
-                    free = j + 8
+            fits = tag != "equal" and real and free <= i and j + 4 < len(a) and j - i + m - k < 25
+            if fits and len(whole.places(hunk.quoted)) == 1:
+                hunks.append(hunk)
+                free = j + 8
         for start in range(0, len(hunks), 3):
             yield replace(whole, hunks=hunks[start : start + 3])
 

@@ -1,0 +1,145 @@
+"""Time applypatch beside its peers, interleaved, checking that every result agrees.
+
+./dev bench
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import codex_apply_patch
+from agents import apply_diff
+
+import applypatch
+import inputs
+
+COMMAND = str(Path(sys.executable).with_name("apply_patch"))
+# Run from a small parent, since a child's peak memory starts at its parent's.
+METER = (
+    "import os,sys;print(os.wait4(os.spawnv(os.P_NOWAIT,sys.argv[1],sys.argv[1:]),0)[2].ru_maxrss)"
+)
+Contest = dict[str, Callable[[], float]]  # each runs once, checks itself, and gives seconds
+
+
+def in_memory(lines: int, hunks: int, repeat: int) -> Contest:
+    edit = inputs.edit(lines, hunks)
+    patch, body, files = inputs.codex({"f": edit}), edit.body(), {"f": edit.before}
+
+    def timed(call: Callable[[], str]) -> Callable[[], float]:
+        def run() -> float:
+            start = time.perf_counter()
+            for _ in range(repeat):
+                text = call()
+            seconds = (time.perf_counter() - start) / repeat
+            assert text == edit.after
+            return seconds
+
+        return run
+
+    return {
+        "applypatch": timed(lambda: applypatch.apply_to_files(patch, files)["f"]),
+        "apply_diff": timed(lambda: apply_diff(edit.before, body)),
+        "Rust binding": timed(
+            lambda: codex_apply_patch.apply_patch_in_memory(patch, files).files["f"]
+        ),
+    }
+
+
+def on_disk(
+    top: Path, codex: str, edits: dict[str, inputs.Edit], resident: bool = False
+) -> Contest:
+    ws = Path(tempfile.mkdtemp(dir=top))
+    patch, diff = inputs.codex(edits), inputs.unified(edits)
+
+    def timed(call: Callable[[], object], patches: bool = True) -> Callable[[], float]:
+        def run() -> float:
+            for path, edit in edits.items():
+                (ws / path).write_text(edit.before)
+            os.sync()  # or whoever syncs would pay for the set-up's writes
+            start = time.perf_counter()
+            call()
+            seconds = time.perf_counter() - start
+            assert not patches or all((ws / p).read_text() == e.after for p, e in edits.items())
+            return seconds
+
+        return run
+
+    def process(*command: str, text: str = "") -> Callable[[], object]:
+        data = text.encode()
+        return lambda: subprocess.run(command, input=data, cwd=ws, check=True, capture_output=True)
+
+    ours = (lambda: applypatch.apply(patch, ws)) if resident else process(COMMAND, text=patch)
+    return {
+        "applypatch": timed(ours),
+        "Codex": timed(process(codex, text=patch)),
+        "git apply": timed(process("git", "apply", text=diff)),
+        "python -c pass": timed(process(sys.executable, "-c", "pass"), patches=False),
+    }
+
+
+def report(work: str, contest: Contest, rounds: int, peer: str, target: float) -> None:
+    times: dict[str, list[float]] = {name: [] for name in contest}
+    for _ in range(rounds):
+        for name, run in contest.items():
+            times[name].append(run())
+    ms = {name: 1000 * statistics.median(seconds) for name, seconds in times.items()}
+    ratio = ms["applypatch"] / ms[peer]
+    others = ", ".join(f"{name} {figure(value)}" for name, value in list(ms.items())[1:])
+    verdict = "met" if ratio <= target else "missed"
+    cells = work, figure(ms["applypatch"]), others, f"{ratio:.2f} x {peer}", f"{target}, {verdict}"
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def figure(ms: float) -> str:
+    return f"{ms:.3g}" if ms < 100 else f"{ms:.0f}"
+
+
+def memory(top: Path) -> None:
+    edit = inputs.edit(500_000, 200)
+    ws, patch = Path(tempfile.mkdtemp(dir=top)), inputs.codex({"f": edit})
+    (ws / "f").write_text(edit.before)
+
+    def peak(*command: str) -> float:
+        meter = [sys.executable, "-ISc", METER, *command]
+        done = subprocess.run(meter, input=patch.encode(), cwd=ws, capture_output=True, check=True)
+        return int(done.stdout.split()[-1]) / 1024
+
+    floor, ours = peak(sys.executable, "-c", "pass"), peak(COMMAND)
+    size = (len(edit.before) + len(patch)) / 2**20
+    print(f"\nPeak memory on {size:.1f} MiB of input: {ours:.1f} MiB, which is the interpreter's")
+    print(f"{floor:.1f} MiB plus {(ours - floor) / size:.1f} x the input (target: 4).")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--codex", required=True, help="Codex's binary, linked as apply_patch")
+    codex = os.path.abspath(parser.parse_args().codex)
+    small, large = inputs.edit(200, 2), inputs.edit(500_000, 200)
+    many = [inputs.edit(300, 1, seed) for seed in range(1000)]
+    print("| Work | Ours, ms | Peers, ms | Ratio | Target |\n|---|---|---|---|---|")
+    report("In memory, 200 lines, 2 hunks", in_memory(200, 2, 200), 21, "apply_diff", 0.5)
+    report("In memory, 500,000 lines, 200 hunks", in_memory(500_000, 200, 1), 9, "apply_diff", 0.5)
+    with tempfile.TemporaryDirectory(prefix="bench-") as tmp:
+        top = Path(tmp)
+        os.environ["XDG_STATE_HOME"] = str(top / "state")
+        # Text files get no syntax check; Python files do.
+        for suffix in ("txt", "py"):
+            one, files = {f"f.{suffix}": small}, {f"{n}.{suffix}": e for n, e in enumerate(many)}
+            work = f"200 lines, .{suffix}"
+            report(f"`apply` on disk, {work}", on_disk(top, codex, one, True), 101, "Codex", 0.5)
+            report(f"Command, {work}", on_disk(top, codex, one), 41, "python -c pass", 4)
+            work = f"Command, 1,000 files of 300 lines, .{suffix}"
+            report(work, on_disk(top, codex, files), 7, "Codex", 1.5)
+        work = "Command, 500,000 lines, 200 hunks"
+        report(work, on_disk(top, codex, {"f.py": large}), 7, "Codex", 0.5)
+        memory(top)
+
+
+if __name__ == "__main__":
+    main()
