@@ -102,6 +102,11 @@ def test_an_error_quotes_the_line_and_says_what_was_expected():
     )
 
 
+@pytest.mark.parametrize("patch", [PATCH, DIFF])
+def test_lone_cr_endings_are_named(patch):
+    assert "lone CR" in str(refused(parse, patch.replace("\n", "\r")))
+
+
 @pytest.mark.parametrize("form", ["fence and prose", "json input", "closed markers", "indented"])
 def test_strict_takes_no_wrappers(form):
     refused(parse, SAME_EDIT[form], strict=True)

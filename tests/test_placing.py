@@ -170,6 +170,16 @@ REFUSED = {
         "@@\n def a():\n     go()\n" + HALT[3:],
         "no_match",
     ),
+    "a stale twin needs no repair": (
+        "go()\nstop(1)\nend()\ngo()\n\nstop()\nend()\n",
+        "@@\n go()\n-stop()\n end()\n",
+        "no_match",
+    ),
+    "a blank line follows no hunk": (
+        "def a():\n    x\n\n    y\ndef b():\n\n    z\n",
+        "@@\n-    x\n@@\n+    new\n \n@@\n-    z\n",
+        "ambiguous",
+    ),
     "brackets pin nothing": ("}\n\n]\n", "@@\n }\n-]\n+)\n", "no_match"),
     "backslash slip": (
         'say("a\\n to all")\nload()\nrun()\n',

@@ -93,6 +93,8 @@ class Parser:
 
     def _fail(self, bad: BadLine) -> None:
         number, line = (bad.number, bad.line) if bad.number else (self._number, self._line)
+        if number <= 1 and "\r" in line.rstrip():
+            bad.message = "the patch's lines end in a lone CR; expected LF or CRLF"
         found = f" `{line.rstrip()[:160]}`" if line.strip() else ""
         message = f"line {max(number, 1)}{found}: {bad.message}"
         self._error = refusal(bad.code, message, op=len(self._operations), patch_line=number)

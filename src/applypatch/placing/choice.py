@@ -26,7 +26,8 @@ def choose(slots: list[Slot], ordered: bool, strict: bool) -> None:
         if len(slot.starts) > 1:
             start = _by_number(slots, n)
             if start is None and not strict:
-                start = _by_block(slot, landmark, earlier)
+                # Where order has already failed, a loose match does not follow from it.
+                start = _by_block(slot, landmark, earlier if ordered or slot.exact else None)
             if start is None and not strict and not slot.hunk.is_landmark:
                 start = _if_all_alike(slot)
             if start is not None:
@@ -73,7 +74,7 @@ def _by_block(slot: Slot, landmark: Slot | None, earlier: Slot | None) -> int | 
         below = slot.between(marks[0]) if len(marks) == 1 else ()
         if below and (len(below) == 1 or _stands_alone(source, marks[0], below, 0)):
             return below[0]
-    if earlier and not landmark and not slot.marks:
+    if earlier and not landmark and not slot.marks and slot.block.strip():
         return _first_in_block(earlier, slot.starts)
     return None
 

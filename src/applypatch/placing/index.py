@@ -48,3 +48,12 @@ class Index:
         starts, block = self._key_starts, "\n".join(["", *keys, ""])
         found = occurrences(self._text, block, starts[first], starts[last] + 1)
         return [bisect_right(starts, at) - 1 for at in found]
+
+    def find_but_for(self, keys: list[str], k: int) -> list[int]:
+        """The lines at which key `k` would stand, wherever all the other keys fit."""
+        above, below = keys[:k], keys[k + 1 :]
+        if len("".join(above)) > len("".join(below)):
+            lines = [n + k for n in self.find(above) if n + k < len(self.keys)]
+            return [n for n in lines if self.keys[n + 1 : n + 1 + len(below)] == below]
+        lines = [n - 1 for n in self.find(below) if n > k] if below else []
+        return [n for n in lines if self.keys[n - k : n] == above]

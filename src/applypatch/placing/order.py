@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from itertools import pairwise
 
-from . import search
+from . import compare, search
 from .slot import Slot
 
 
@@ -33,7 +33,8 @@ def narrow_unordered(slots: list[Slot]) -> None:
     for (first, low), (last, high) in pairwise(bounds):
         if only_shares_lines or (first >= 0 and last < len(slots)):
             for slot in slots[first + 1 : last]:
-                slot.starts = slot.between(low, high) or slot.starts
+                if compare.distinctive(slot.quoted):
+                    slot.starts = slot.between(low, high) or slot.starts
     for (_, low), (n, start), (_, high) in zip(bounds, settled, bounds[2:], strict=False):
         if not low <= start <= high:
             _admit_looser_place(slots[n], low, high)
