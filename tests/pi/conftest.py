@@ -1,6 +1,7 @@
 from contextlib import ExitStack
 
 import pytest
+
 from hosts.scripted_model import ScriptedModel
 from pi.driving import Pi
 

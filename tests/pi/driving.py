@@ -14,10 +14,10 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from hosts.scripted_model import PATIENCE
-from support import PROJECT
 
 from applypatch.pi import package_path
+from hosts.scripted_model import PATIENCE
+from support import PROJECT
 
 GRAMMAR_MODEL = "gpt-5.5"
 PLAIN_MODEL = "gpt-4.1"

@@ -4,13 +4,13 @@ import io
 import json
 
 import pytest
-from support import envelope, lay, read, update
 
 import applypatch
 from applypatch.pi import interruption
 from applypatch.pi.child import serve
 from applypatch.pi.streams import Streams
 from applypatch.pi.wire import Wire
+from support import envelope, lay, read, update
 
 
 def converse(*lines):

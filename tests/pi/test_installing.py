@@ -7,10 +7,10 @@ import venv
 from pathlib import Path
 
 import pytest
-from hosts.scripted_model import custom_call, say
-from support import envelope, lay, read, run
 
 import applypatch
+from hosts.scripted_model import custom_call, say
+from support import envelope, lay, read, run
 
 PATCH = envelope("*** Add File: new\n+new\n")
 SITE = "lib/python{}.{}/site-packages".format(*sys.version_info)

@@ -4,10 +4,10 @@ import os
 import signal
 
 import pytest
-from hosts.scripted_model import Hold, Reply, custom_call, say
-from support import envelope, lay, read
 
 import applypatch
+from hosts.scripted_model import Hold, Reply, custom_call, say
+from support import envelope, lay, read
 
 OLD = dict.fromkeys("abc", "old\n")
 NEW = dict.fromkeys("abc", "new\n")

@@ -1,11 +1,11 @@
 """Which model gets which tools."""
 
 import pytest
+
+from applypatch import tool
 from hosts.scripted_model import custom_call, function_call, say
 from pi.driving import GRAMMAR_MODEL, PLAIN_MODEL
 from support import envelope, read
-
-from applypatch import tool
 
 PATCH = envelope("*** Add File: patched\n+new\n")
 WRITE = {"path": "written", "content": "new\n"}
@@ -69,3 +69,9 @@ def test_a_session_always_has_a_way_to_edit(pi, model):
     pi.print("--continue", "--no-extensions")
     pi.print("--tools", "read,edit,write")
     assert [set(request.tools) for request in model.requests] == [OURS, THEIRS, THEIRS - {"bash"}]
+
+
+def test_the_user_can_exclude_it(pi, model):
+    model.script(say("done"))
+    pi.print("--exclude-tools", "apply_patch")
+    assert model.requests[0].tools.keys() == THEIRS

@@ -2,11 +2,10 @@
 
 import re
 
+from applypatch import tool
 from hosts.scripted_model import custom_call, function_call, say
 from pi.driving import GRAMMAR_MODEL, PLAIN_MODEL
 from support import envelope, lay, read, update
-
-from applypatch import tool
 
 GREETING = 'def greet(name):\n    return "Hello, " + name\n'
 

@@ -26,17 +26,17 @@ export class Child {
   }
 
   close() {
-    this.#running?.process.stdin.end();
+    this.#running?.child.stdin.end();
     this.#running = undefined;
   }
 
   async #converse(request, on, signal) {
     signal?.throwIfAborted();
-    const { process, lines, ended } = (this.#running ??= this.#start());
-    const send = (value) => process.stdin.write(`${JSON.stringify(value)}\n`);
+    const { child, lines, ended } = (this.#running ??= this.#start());
+    const send = (value) => child.stdin.write(`${JSON.stringify(value)}\n`);
     const stop = () => {
-      this.#forget(process);
-      process.kill();
+      this.#forget(child);
+      child.kill();
     };
     signal?.addEventListener("abort", stop);
     try {
@@ -60,22 +60,22 @@ export class Child {
   }
 
   #start() {
-    const process = spawn(this.#python, ARGUMENTS, { windowsHide: true });
+    const child = spawn(this.#python, ARGUMENTS, { windowsHide: true });
     let complaint = "";
-    process.stderr.on("data", (data) => (complaint = (complaint + data).slice(-300)));
-    process.stdin.on("error", () => {}); // a dead child is reported by `ended`
+    child.stderr.on("data", (data) => (complaint = (complaint + data).slice(-300)));
+    child.stdin.on("error", () => {}); // a dead child is reported by `ended`
     const ended = new Promise((resolve) => {
-      process.on("error", (error) => resolve(error.message));
-      process.on("close", (code, signal) => {
+      child.on("error", (error) => resolve(error.message));
+      child.on("close", (code, signal) => {
         const lastLine = complaint.trim().split("\n").at(-1);
         resolve(`its Python process ended (${signal ?? (lastLine || `status ${code}`)})`);
       });
-    }).finally(() => this.#forget(process));
-    const lines = createInterface({ input: process.stdout })[Symbol.asyncIterator]();
-    return { process, lines, ended };
+    }).finally(() => this.#forget(child));
+    const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+    return { child, lines, ended };
   }
 
-  #forget(process) {
-    if (this.#running?.process === process) this.#running = undefined;
+  #forget(child) {
+    if (this.#running?.child === child) this.#running = undefined;
   }
 }

@@ -56,10 +56,11 @@ function paint(blocks, theme) {
     [
       theme.fg("toolDiffAdded", added),
       theme.fg("toolDiffRemoved", removed),
-      theme.fg("accent", path),
+      theme.fg("accent", theme.bold(path)),
     ].join(" ");
-  const painted = blocks.map(([style, text]) => {
-    if (style === "diff") return renderDiff(text);
+  const painted = blocks.map(([style, text], n) => {
+    // A blank line keeps the next file's counter from reading as one more row.
+    if (style === "diff") return renderDiff(text) + (n < blocks.length - 1 ? "\n" : "");
     if (style === "count") return text.replace(/^(\S+) (\S+) (.*)$/gm, counter);
     return text.replace(/.+/g, (line) => theme.fg(style, line));
   });
