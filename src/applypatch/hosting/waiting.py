@@ -1,0 +1,17 @@
+"""Calls that wait for a person's answer."""
+
+from collections import OrderedDict
+from collections.abc import Hashable
+
+from .call import Call, Question
+
+_MOST = 256
+
+
+class Waiting(OrderedDict[Hashable, tuple[Call, Question]]):
+    """Forgets the oldest, since a host does not always say when a call is given up."""
+
+    def __setitem__(self, key: Hashable, value: tuple[Call, Question]) -> None:
+        super().__setitem__(key, value)
+        if len(self) > _MOST:
+            self.popitem(last=False)
