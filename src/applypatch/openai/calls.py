@@ -1,0 +1,65 @@
+"""Giving each call its output: by running it, or by saying that it was cut off."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, Unpack
+
+from ..engine import Options, Progress, apply
+from ..errors import PatchError, refusal
+from ..gate.workspace import StrPath
+from ..hosting import Ask, Call
+from ..hosting.builtin import apply_operation
+from ..report import Result
+from ..tool import patch_from
+from .items import BUILTIN, CALLS, CUSTOM, field, is_patch_call, output_for, plain
+
+# The interruption may have come before the call ran, or after it ran and before it was recorded.
+_CANCELLED = "Cancelled: the call was interrupted, and whether it took effect is not known."
+_PATCH_CANCELLED = f"{_CANCELLED} Read the files before sending the patch again."
+
+
+def answer(
+    call: object,
+    root: StrPath | None = None,
+    *,
+    review: bool = False,
+    ask: Ask | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> dict[str, Any]:
+    """Run a call of `apply_patch` and return its output item, for a refusal too. It blocks.
+
+    `ask` is given each question for a person: about paths outside the workspace and, with
+    `review`, about the diff. Without it the answer is no.
+    """
+    if not is_patch_call(call):
+        raise ValueError("this item is not a call of apply_patch")
+    outcome = Call(partial(_apply, call, root), options, review=review).run(ask, progress)
+    if isinstance(outcome, PatchError):
+        return output_for(call, outcome.parts(), failed=True)
+    return output_for(call, [str(outcome)], failed=False)
+
+
+def repair(items: Iterable[Any]) -> list[Any]:
+    """An interrupted conversation, with a cancellation after each call that has no output."""
+    items = list(items)
+    outputs = {f"{kind}_output" for kind in CALLS}
+    answered = {field(item, "call_id") for item in items if field(item, "type") in outputs}
+    repaired = []
+    for item in items:
+        repaired.append(item)
+        if field(item, "type") in CALLS and field(item, "call_id") not in answered:
+            text = _PATCH_CANCELLED if is_patch_call(item) else _CANCELLED
+            repaired.append(output_for(item, [text], failed=True))
+    return repaired
+
+
+def _apply(call: object, root: StrPath | None, **options: Any) -> Result:
+    # What was cut off can still read as a patch, if it has no envelope to leave open.
+    if field(call, "status") in ("in_progress", "incomplete"):
+        raise refusal("truncated", "the call was cut off before its end: send all of it")
+    kind = field(call, "type")
+    if kind == BUILTIN:
+        return apply_operation(plain(field(call, "operation")), root, **options)
+    patch = field(call, "input") if kind == CUSTOM else patch_from(field(call, "arguments"))
+    return apply(patch, root, **options)

@@ -1,0 +1,41 @@
+"""Counts of added and removed lines, while the model is still writing."""
+
+from contextlib import suppress
+
+from ..errors import PatchError
+from ..hosting.builtin import as_patch
+from ..parsing import Parser
+from ..patch import Count
+from ..tool import ArgumentsParser
+from .items import BUILTIN, FUNCTION, field, is_patch_call, plain
+
+_DELTAS = ("response.custom_tool_call_input.delta", "response.function_call_arguments.delta")
+
+
+class LiveCounts:
+    """Follows a response's stream. `counts` has an entry for each file that has begun."""
+
+    def __init__(self) -> None:
+        self.counts: list[Count] = []
+        self._parsers: dict[int, Parser | ArgumentsParser] = {}
+
+    def feed(self, event: object) -> bool:
+        """Take the next event, of any type, and say whether `counts` changed."""
+        kind, index, item = (field(event, name) for name in ("type", "output_index", "item"))
+        if kind == "response.created":
+            self._parsers = {}
+        elif kind == "response.output_item.added" and is_patch_call(item):
+            # A delta does not name its tool, so a call is known by its place in the output.
+            is_json = field(item, "type") == FUNCTION
+            self._parsers[index] = ArgumentsParser() if is_json else Parser()
+        elif kind in _DELTAS and index in self._parsers:
+            self._parsers[index].feed(field(event, "delta"))
+        elif kind == "response.output_item.done" and field(item, "type") == BUILTIN:
+            self._parsers[index] = parser = Parser()  # this form has no deltas
+            with suppress(PatchError):
+                parser.feed(as_patch(plain(field(item, "operation"))))
+        else:
+            return False
+        before = self.counts
+        self.counts = [count for parser in self._parsers.values() for count in parser.counts()]
+        return self.counts != before
