@@ -1,0 +1,213 @@
+"""The real MCP client on both protocol versions: over stdio, and in process for details."""
+
+import os
+
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.shared.exceptions import MCPError
+from mcp.types import ElicitResult
+
+from applypatch.mcp import make_server
+from applypatch.tool import INSTRUCTIONS
+from hosts import scene
+from support import COMMAND, envelope, lay, read, update
+
+pytestmark = pytest.mark.anyio
+
+YES = ElicitResult(action="accept", content={"approve": True})
+NO = ElicitResult(action="decline")
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(params=["auto", "legacy"])
+def mode(request, ws):
+    lay(ws, scene.BEFORE)
+    return request.param
+
+
+def command(ws, *flags):
+    arguments = ["mcp", "--root", str(ws), *flags]
+    return StdioServerParameters(command=COMMAND, args=arguments, env=dict(os.environ))
+
+
+class Person:
+    def __init__(self, *answers):
+        self.answers, self.asked = list(answers), []
+
+    async def __call__(self, context, params):
+        self.asked.append(params.message)
+        answer = self.answers.pop(0)
+        return answer() if callable(answer) else answer
+
+
+def said(result):
+    return "\n\n".join(part.text for part in result.content)
+
+
+async def patch(client, text, **more):
+    return await client.call_tool("apply_patch", {"input": text, **more})
+
+
+async def test_a_failed_patch_is_mended_from_its_recovery_block_and_then_undone(ws, mode):
+    progress = []
+
+    async def on_progress(*news):
+        progress.append(news)
+
+    async with Client(command(ws), mode=mode) as client:
+        assert client.protocol_version == {"auto": "2026-07-28", "legacy": "2025-11-25"}[mode]
+        assert client.instructions == INSTRUCTIONS
+        tools = (await client.list_tools()).tools
+        assert [tool.name for tool in tools] == ["apply_patch", "undo_patch"]
+        assert all(tool.annotations.destructive_hint for tool in tools)
+
+        refusal = await patch(client, scene.STALE)
+        summary, recovery = refusal.content
+        assert refusal.is_error
+        assert summary.text.endswith("No file was changed.")
+        assert [error["code"] for error in refusal.structured_content["errors"]] == ["no_match"]
+        assert read(ws) == scene.BEFORE
+
+        arguments = {"input": scene.retry(recovery.text)}
+        result = await client.call_tool("apply_patch", arguments, progress_callback=on_progress)
+        assert (result.is_error, said(result)) == (False, scene.SUCCESS)
+        assert read(ws) == scene.AFTER
+
+        await client.call_tool("undo_patch", {"id": result.structured_content["id"]})
+        assert read(ws) == scene.BEFORE
+    assert [news[:2] for news in progress] == [(1, 2), (2, 2)]
+    assert {news[2] for news in progress} == {"+1 -0 NOTES.md", "+1 -1 config.py"}
+
+
+async def test_one_stale_hunk_of_thirty_is_sent_alone_under_strict_review(ws, mode):
+    text = "".join(f"part {n}\nline {n}\n" for n in range(30))
+    hunks = [f"@@\n part {n}\n-line {n}\n+edit {n}\n" for n in range(30)]
+    stale = update("f", "".join(hunks).replace("-line 17", "-stale 17"))
+    lay(ws, {"f": text})
+    person, server = Person(YES), command(ws, "--review", "--strict")
+    async with Client(server, mode=mode, elicitation_callback=person) as client:
+        assert "no text around" in said(await patch(client, scene.WRAPPED))
+        resume = said(await patch(client, stale)).splitlines()[-1]
+        retry = envelope(f"{resume}\n*** Update File: f\n{hunks[17]}")
+        assert not (await patch(client, retry)).is_error
+        assert (await patch(client, retry)).structured_content["errors"][0]["code"] == "resume"
+    assert read(ws)["f"] == text.replace("line", "edit")
+    assert person.asked[0].count("\n+edit") == 30
+
+
+async def test_a_dry_run_writes_nothing_and_needs_no_review(ws, mode):
+    async with Client(make_server(ws, review=True), mode=mode) as client:
+        result = await client.call_tool("apply_patch", {"patch": scene.GOOD, "dry_run": True})
+    assert said(result).startswith("Dry run.")
+    assert "+timeout = 90" in result.structured_content["diff"]
+    assert read(ws) == scene.BEFORE
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("apply_patch", None),
+        ("apply_patch", {"input": 1}),
+        ("apply_patch", {"input": scene.STALE, "dry_run": "false"}),
+        ("apply_patch", {"input": scene.STALE, "dryRun": True}),
+        ("undo_patch", {"id": 1}),
+        ("undo_patch", {"patch_id": "1"}),
+    ],
+)
+async def test_bad_arguments_are_a_refusal(ws, mode, name, arguments):
+    async with Client(make_server(ws), mode=mode) as client:
+        result = await client.call_tool(name, arguments)
+    assert result.structured_content["errors"][0]["code"] == "parse_error"
+
+
+async def test_an_unknown_tool_is_a_protocol_error(ws, mode):
+    async with Client(make_server(ws), mode=mode) as client:
+        with pytest.raises(MCPError, match="no tool is called edit"):
+            await client.call_tool("edit", {})
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        NO,
+        ElicitResult(action="cancel"),
+        ElicitResult(action="accept", content={"approve": False}),
+        ElicitResult(action="accept", content={}),
+    ],
+)
+async def test_anything_but_a_yes_is_a_no(ws, mode, answer):
+    server = make_server(ws, review=True)
+    async with Client(server, mode=mode, elicitation_callback=Person(answer)) as client:
+        assert "rejected in review" in said(await patch(client, scene.GOOD))
+    assert read(ws) == scene.BEFORE
+
+
+async def test_review_with_nobody_to_ask_refuses(ws, mode):
+    async with Client(make_server(ws, review=True), mode=mode) as client:
+        assert "nobody to ask" in said(await patch(client, scene.GOOD))
+    assert read(ws) == scene.BEFORE
+
+
+async def test_undo_is_reviewed_too(ws, mode):
+    person, server = Person(YES, NO, YES), make_server(ws, review=True)
+    async with Client(server, mode=mode, elicitation_callback=person) as client:
+        await patch(client, scene.GOOD)
+        for expected in (scene.AFTER, scene.BEFORE):
+            await client.call_tool("undo_patch", {})
+            assert read(ws) == expected
+    assert "-timeout = 90" in person.asked[1]
+
+
+async def test_only_what_was_approved_is_written(ws, mode):
+    changed = {"config.py": "retries = 9\ntimeout = 60\n"}
+    person, server = Person(lambda: lay(ws, changed) or YES), make_server(ws, review=True)
+    async with Client(server, mode=mode, elicitation_callback=person) as client:
+        assert "changed during the review" in said(await patch(client, scene.GOOD))
+    assert read(ws) == changed
+
+
+async def test_a_yes_counts_once_and_only_for_the_call_that_asked(ws):
+    lay(ws, scene.BEFORE)
+    async with Client(make_server(ws, review=True), elicitation_callback=Person()) as client:
+
+        async def send(text, state=None):
+            yes = {"input_responses": {"approval": YES}, "request_state": state}
+            return await client.session.call_tool(
+                "apply_patch", {"input": text}, allow_input_required=True, **yes
+            )
+
+        state = (await send(scene.GOOD)).request_state
+        assert (await send(envelope("*** Delete File: config.py\n"), state)).input_requests
+        assert read(ws) == scene.BEFORE
+        assert said(await send(scene.GOOD, state)) == scene.SUCCESS
+        (ws / "NOTES.md").unlink()
+        lay(ws, scene.BEFORE)
+        assert (await send(scene.GOOD, state)).input_requests
+
+
+async def test_a_file_outside_is_neither_quoted_nor_written_before_a_yes(ws, mode):
+    lay(ws.parent, scene.SECRET)
+    person, server = Person(NO, YES, YES), make_server(ws, review=True)
+    for ask in (None, person):
+        async with Client(server, mode=mode, elicitation_callback=ask) as client:
+            result = await patch(client, scene.OUTSIDE_STALE, dry_run=True)
+        assert "outside the workspace" in said(result)
+        assert "swordfish" not in result.model_dump_json()
+    async with Client(server, mode=mode, elicitation_callback=person) as client:
+        assert not (await patch(client, scene.OUTSIDE)).is_error
+    assert ["swordfish" in question for question in person.asked] == [False, False, True]
+    assert (ws.parent / "secret.txt").read_text().endswith("and more\n")
+
+
+async def test_a_diff_that_is_too_long_or_not_utf_8_is_left_out(ws, mode):
+    lay(ws, {"latin": b"caf\xe9\nold\n", "long": "line\n" * 9000})
+    async with Client(command(ws), mode=mode) as client:
+        assert r"caf\xe9" in said(await patch(client, update("latin", "-cafe\n")))
+        for text in (update("latin", "-old\n+new\n"), envelope("*** Delete File: long\n")):
+            data = (await patch(client, text)).structured_content
+            assert (data["ok"], data["diff"]) == (True, None)
+    assert (ws / "latin").read_bytes() == b"caf\xe9\nnew\n"
