@@ -31,6 +31,9 @@ SAME_EDIT = {
     "padded end": PATCH.replace("*** End", " *** End") + "Done.\n",
     "roo": f"*** Update File: f\n{DIFF}",
     "roo with git header": f"*** Update File: f\ndiff --git a/f b/f\n{DIFF}",
+    "roo with no @@": "*** Update File: f\n--- a/f\n+++ b/f\n a\n-b\n+c\n",
+    "blank after names": DIFF.replace("@@ -", "\n@@ -"),
+    "prose that names a commit": f"commit 1234abc broke it:\n{PATCH}",
     "diff in envelope": envelope(DIFF),
     "unified": DIFF,
     "unified crlf": DIFF.replace("\n", "\r\n"),
@@ -78,6 +81,13 @@ BAD = {
         "--- old/g\t1970-01-01 00:00:00 +0000\n+++ new/g\n@@ -0,0 +1 @@\n+x\n",
         "parse_error",
         3,
+    ),
+    "cut inside a line": ("--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n-a\n+half a li", "truncated", 5),
+    "cut json": (json.dumps({"input": PATCH})[:-9], "truncated", 1),
+    "padded header in unmarked text": (
+        envelope("*** Add File: g\nFor example:\n  *** Delete File: f\n"),
+        "parse_error",
+        4,
     ),
     "merge": ("diff --cc f\n", "unsupported", 1),
     "symlink": ("diff --git a/l b/l\nnew file mode 120000\n@@ -0,0 +1 @@\n+t\n", "unsupported", 3),
@@ -138,6 +148,10 @@ def test_a_miscounted_hunk_does_not_swallow_the_next_header():
     diff = DIFF.replace("1,2", "1,3")
     files = apply_to_files(diff + diff.replace("/f", "/g"), {"f": "a\nb\n", "g": "a\nb\n"})
     assert files == {"f": "a\nc\n", "g": "a\nc\n"}
+
+
+def test_a_deletion_need_not_quote_its_lines():
+    assert apply_to_files("*** Delete File: f\n--- a/f\n+++ /dev/null\n", {"f": "a\n"}) == {}
 
 
 def test_strip_drops_folders():

@@ -93,6 +93,14 @@ def test_a_section_with_the_wrong_path_is_answered_with_the_right_one(ws):
     assert read(ws) == {"n": "n\n", "src/f": "b\n"}
 
 
+def test_a_resume_that_needs_approval_can_be_sent_again(ws):
+    lay(ws, {"f": TEXT})
+    patch = envelope(f"*** Add File: ../out\n*** Update File: f\n{hunk(1, 'stale')}")
+    again = fix(refused(applypatch.apply, patch, ws, allow=[ws.parent]).resume, 1)
+    outside = refused(applypatch.apply, again, ws).outside
+    assert len(applypatch.apply(again, ws, allow=outside).files) == 2
+
+
 def test_a_move_keeps_its_target(ws):
     lay(ws, {"f": TEXT})
     patch = envelope(f"*** Move File: f -> g\n{hunk(0)}{hunk(1, 'stale')}")

@@ -154,7 +154,8 @@ class _Run:
         try:
             plan = planner.plan(operations)
         except PatchError as error:
-            if not self.dry_run:
+            # A resume that lacks a person's approval will be sent again as it is.
+            if not (self.dry_run or (patch.resume and error.outside)):
                 self._keep(operations, error)
             raise
         broken = list(broken_files(plan.changes, planner.placements))

@@ -1,5 +1,6 @@
 """The values that every dialect parses to."""
 
+import posixpath
 from typing import Literal, NamedTuple
 
 from .text import count_lines, printable
@@ -57,6 +58,13 @@ class Operation(NamedTuple):
     """Operations of one git commit share a number, and read the tree as it was before it."""
     alias: str | None = None
     """The other name in a diff of two differently named files."""
+
+    def under(self, folder: str) -> "Operation":
+        """The same operation, with its relative paths starting at `folder`."""
+        if not folder:
+            return self
+        to, alias = (name and posixpath.join(folder, name) for name in (self.to, self.alias))
+        return self._replace(path=posixpath.join(folder, self.path), to=to, alias=alias)
 
     def lines_changed(self) -> "Count":
         marks = [row[0] for hunk in self.hunks for row in hunk.rows]

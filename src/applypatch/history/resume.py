@@ -1,6 +1,5 @@
 """Keeping the good part of a refused patch, and joining it with its corrections. Pure."""
 
-import posixpath
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -158,7 +157,4 @@ def _operation(stored: dict[str, Any], old_base: str, base: str) -> Operation:
         Hunk(**hunk | {"rows": tuple(hunk["rows"]), "anchors": tuple(hunk["anchors"])})
         for hunk in stored["hunks"]
     )
-    if old_base != base:
-        named = [field for field in ("path", "to", "alias") if stored[field]]
-        stored = stored | {field: posixpath.join(old_base, stored[field]) for field in named}
-    return Operation(**stored)._replace(hunks=hunks)
+    return Operation(**stored)._replace(hunks=hunks).under(old_base if old_base != base else "")

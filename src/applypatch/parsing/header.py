@@ -37,12 +37,16 @@ class Header:
 
     def take(self, line: str) -> bool:
         """Take `line` if it continues this header."""
-        if "+++ " not in self._fields:
+        if not self.is_whole:
             for name in ("diff --git ", *_FIELDS) if not self._fields else _FIELDS:
                 if line.startswith(name) and name not in self._fields:
                     self._fields[name] = line[len(name) :]
                     return True
         return False
+
+    @property
+    def is_whole(self) -> bool:
+        return "+++ " in self._fields
 
     @property
     def promises_hunks(self) -> bool:

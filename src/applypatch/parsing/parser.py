@@ -50,6 +50,7 @@ class Parser:
         self._section: Section | None = None
         self._diff: Header | None = None
         self._commit = 0
+        self._in_mail = False
 
         self._enveloped = False
         self._crlf = False  # the file header ended in CRLF, so below it CR is transport
@@ -119,6 +120,8 @@ class Parser:
         if self._enveloped:
             message = "the patch stops here, with no *** End Patch: send all of it"
             raise BadLine(message, "truncated")
+        if self._section:
+            self._section.ends_mid_line = bool(batch[-1])
         self._close(may_be_cut=True)
         if not self._operations and not self._resume:
             raise BadLine(f"found no change; expected *** Begin Patch and then {lines.A_HEADER}")
@@ -146,17 +149,19 @@ class Parser:
         return None
 
     def _message(self, line: str) -> None:
-        if line.startswith(("diff --git ", "diff --c", "--- ")) or self._minus:
+        if line.startswith("***") and not self._in_mail:  # `git show` indents its messages
+            self._prose(line)
+        elif line.startswith(("diff --git ", "diff --c", "--- ")) or self._minus:
             if self._minus and not line.startswith(("+++ ", "diff --")):
                 self._minus = None
                 return
             self._prose(line)
         elif lines.starts_commit(line):
-            self._commit += 1
+            self._skip(line)
 
     def _header(self, line: str) -> None:
         assert self._diff
-        if self._diff.take(line.removesuffix("\r")):
+        if self._diff.take(line.removesuffix("\r")) or (self._diff.is_whole and not line.strip()):
             return
         if what := lines.unsupported(line):
             raise BadLine(f"{self._diff.operation().path}: {what} cannot be applied", "unsupported")
@@ -170,8 +175,12 @@ class Parser:
         if self._crlf or line == "\r":
             line = line.removesuffix("\r") if self._crlf else " \r"
         mark = line[:1]
-        if mark in ("+", "-", "") or (mark == " " and "***" not in line):
+        if mark in ("-", "") or (mark == " " and "***" not in line):
             section.rows.append(line)
+        elif mark == "+":
+            section.rows.append(line)
+            if line.startswith("+++ ") and section.starts_with_file_names:
+                self._reread_as_header(section.take_file_names(numbered=False))
         elif mark == " ":
             self._padded(section, line)
         elif line.startswith("@@"):
@@ -193,6 +202,8 @@ class Parser:
         if line[:1] in ("+", ""):
             section.rows.append(line)
         elif found := lines.marker(line):
+            if line[0].isspace() and found.name != lines.END and section.has_unmarked_rows:
+                raise BadLine("this could be a marker or content: put '+' before every line")
             self._marker(found, self._line)
         elif line.startswith(("--- /dev/null", "--- a/", "diff --git ", "@@")) and section.is_empty:
             self._state = self._body
@@ -260,7 +271,7 @@ class Parser:
             if self._state == self._body:
                 section.close_hunk(at_end=True)
         elif name == lines.MOVE_TO and section and _precedes_hunks(found, section):
-            section.operation = section.operation._replace(kind="move", to=self._around.path(value))
+            section.operation = section.operation._replace(kind="move", to=value)
         elif name in (lines.END_OF_FILE, lines.MOVE_TO):
             raise BadLine("expected *** Update File: PATH above this line")
         elif name == lines.RESUME:
@@ -282,11 +293,9 @@ class Parser:
             source, arrow, target = found.value.partition(" -> ")
             if not arrow or " -> " in target:
                 raise BadLine("expected *** Move File: FROM -> TO")
-            operation = Operation(
-                "move", self._around.path(source.strip()), self._around.path(target.strip())
-            )
+            operation = Operation("move", source.strip(), target.strip())
         else:
-            operation = Operation(_KINDS[found.name], self._around.path(found.value))
+            operation = Operation(_KINDS[found.name], found.value)
         self._section = Section(operation, self._number, line)
         self._crlf = line.endswith("\r")
         self._state = self._new_file if found.name == lines.ADD else self._body
@@ -294,12 +303,16 @@ class Parser:
     def _start_hunk(self, section: Section, line: str) -> None:
         numbers = lines.hunk_range(line)
         if section.rows and (names := section.take_file_names(numbered=numbers is not None)):
-            crlf = self._crlf
-            self._start_diff(*names)
-            self._crlf = crlf or self._crlf
+            self._reread_as_header(names)
             self._header(self._line)
         else:
             section.open_hunk(numbers, "" if numbers else lines.anchor(line))
+
+    def _reread_as_header(self, names: list[str]) -> None:
+        """Two lines that were read as rows have turned out to be a header."""
+        crlf = self._crlf
+        self._start_diff(*names)
+        self._crlf |= crlf
 
     def _start_diff(self, *header: str) -> None:
         # A section that has only its `***` header stays open: the diff may be its body.
@@ -317,27 +330,19 @@ class Parser:
         assert self._diff
         diff, self._diff = self._diff, None
         operation = diff.operation()
-        if diff.promises_hunks and not has_rows and not self._may_lack_hunks(operation):
+        # A model may leave out the lines of a file that it deletes.
+        may_lack_rows = operation.kind == "delete" and operation.dialect != "git"
+        if diff.promises_hunks and not (has_rows or may_lack_rows):
             raise BadLine(f"expected a hunk (@@) for {operation.path}", "truncated")
         if self._section and announces(self._section.operation, operation):
             operation = self._section.operation._replace(executable=operation.executable)
             self._section = None
         else:
             self._close()
-            to, alias = (
-                name and self._around.path(name) for name in (operation.to, operation.alias)
-            )
-            operation = operation._replace(
-                path=self._around.path(operation.path), to=to, alias=alias
-            )
         self._section = Section(operation, self._number - 1, "")
         self._state = self._body
         if not has_rows:
             self._close()
-
-    def _may_lack_hunks(self, operation: Operation) -> bool:
-        """A model may leave out the lines of a file that it deletes."""
-        return operation.kind == "delete" and operation.dialect != "git"
 
     def _leave_body(self, section: Section, line: str) -> None:
         """A line with no mark ends a section that has no envelope, if it cannot be a lost row."""
@@ -355,11 +360,12 @@ class Parser:
     def _skip(self, line: str) -> None:
         if lines.starts_commit(line) and not self._enveloped:
             self._commit += 1
+            self._in_mail = not line.startswith("commit")
             self._state, self._around.ragged = self._message, False
         elif line.rstrip().endswith("*** " + lines.BEGIN) and not self._strict:
             self._enveloped = True
         else:
-            self._around.skip(line, self._enveloped, in_mail=self._commit > 0)
+            self._around.skip(line, self._enveloped, self._in_mail)
 
     def _close(self, may_be_cut: bool = False) -> None:
         if self._diff:
@@ -368,10 +374,10 @@ class Parser:
         self._state = self._prose
         if section:
             operation = section.close_new_file(self._strict) if new_file else section.close()
-            if may_be_cut and section.unequal_shortfall:
+            if may_be_cut and section.looks_cut:
                 message = "the hunk that ends here is shorter than its @@ line says: send all of it"
                 raise BadLine(message, "truncated")
-            self._operations.append(operation)
+            self._operations.append(operation.under(self._around.folder))
             self._section = None
 
 

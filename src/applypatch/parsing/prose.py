@@ -41,9 +41,6 @@ class Prose:
             if "<<" in line or "cd " not in line:
                 self._cd = ""
 
-    def path(self, path: str) -> str:
-        return posixpath.join(self.folder, path) if self.folder else path
-
 
 def _is_bullet(line: str) -> bool:
     return line[0] in "+-" and line.strip() != "---"

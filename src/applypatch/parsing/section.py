@@ -15,8 +15,9 @@ class Section:
         self.rows: list[str] = []
         self.added_up = False
         """Whether the last hunk was as long as its `@@` line said."""
-        self.unequal_shortfall = False
-        """Whether its two sides fell short by different amounts, as a cut-off hunk's do."""
+        self.looks_cut = False
+        """Whether it fell short in the way that a cut-off hunk does."""
+        self.ends_mid_line = False
         self._number, self._header = number, header
         self._hunks: list[Hunk] = []
         self._start = 0  # where the open hunk begins in `rows`
@@ -27,6 +28,18 @@ class Section:
     @property
     def is_empty(self) -> bool:
         return not self._hunks and self._range is None and not any(self.rows)
+
+    @property
+    def starts_with_file_names(self) -> bool:
+        """Whether the only rows so far are a `---` line and a `+++` line for one file."""
+        if self._hunks or self._range or len(self.rows) > 4:
+            return False
+        rows = list(filter(None, self.rows))
+        return len(rows) == 2 and self.rows[-2].startswith("--- ") and name_one_file(*rows)
+
+    @property
+    def has_unmarked_rows(self) -> bool:
+        return any(row[:1] not in ("+", "") for row in self.rows)
 
     def count(self) -> Count:
         marks = [row[:1] for row in self.rows[self._seen :]]
@@ -71,10 +84,11 @@ class Section:
             raise BadLine("expected lines under the @@ line before this", "truncated")
         hunk = _hunk(rows, tuple(self._anchors), at_end)
         self._anchors = []
-        self.unequal_shortfall = False
+        self.looks_cut = False
         if numbers:
             old, new = numbers.old - len(hunk.quoted), numbers.new - len(hunk.result)
-            self.unequal_shortfall = min(old, new) >= 0 and old != new
+            cut_in_change = self.ends_mid_line and rows[-1][:1] == "+" and new > 0
+            self.looks_cut = min(old, new) >= 0 and (old != new or cut_in_change)
             hunk = hunk._replace(line=numbers.start + (numbers.old == 0))
         self._hunks.append(hunk)
 

@@ -16,7 +16,9 @@ def from_json(text: str) -> tuple[str, str] | None:
     try:
         value = json.loads(text, strict=False)
         strings = list(_strings("", value))
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError) as error:
+        if re.match(r'\s*\{\s*"', text):
+            raise BadLine(f"the JSON text is cut off or broken: {error}", "truncated", 1) from None
         return None
     patches = [string for _, string in strings if "*** " in string or "+++ " in string]
     patches = [string for string in patches if "\n" in string or "\\n" in string] or patches
