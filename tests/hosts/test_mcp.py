@@ -2,6 +2,7 @@
 
 import os
 
+import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 from mcp.shared.exceptions import MCPError
@@ -211,3 +212,18 @@ async def test_a_diff_that_is_too_long_or_not_utf_8_is_left_out(ws, mode):
             data = (await patch(client, text)).structured_content
             assert (data["ok"], data["diff"]) == (True, None)
     assert (ws / "latin").read_bytes() == b"caf\xe9\nnew\n"
+
+
+async def test_a_call_cancelled_while_it_writes_leaves_the_tree_whole(ws, mode):
+    many = {f"file{n}": "x\n" for n in range(200)}
+    arguments = {"input": envelope("".join(f"*** Add File: {name}\n+x\n" for name in many))}
+
+    async def cancel(*_):
+        scope.cancel()
+
+    async with Client(command(ws), mode=mode) as client:
+        with anyio.CancelScope() as scope:
+            await client.call_tool("apply_patch", arguments, progress_callback=cancel)
+        assert scope.cancel_called
+        assert said(await patch(client, scene.GOOD)) == scene.SUCCESS
+    assert read(ws) in (scene.AFTER, scene.AFTER | many)
