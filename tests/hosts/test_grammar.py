@@ -64,7 +64,7 @@ def test_every_text_drawn_from_the_grammar_parses():
         "*** Update File: a\n-first @@ left out\n",
         "*** Update File: a\n@@ class A:\n@@     def f():\n-x\n@@ - item\n+++i;\n",
         "*** Update File: a\n@@ -12,1 +12,1 @@\n-x\n+y\n",
-        "*** Update File: a\n@@\n+++ x\n*** End of File\n",
+        "*** Update File: a\n@@\n+++ x\n--- x\n---\n+++\n--- y\n*** End of File\n",
         "*** Update File: a\n*** Move to: b\n",
         "*** Move File: a -> b\n@@\n-x\n",
         "*** Resume: 5f3a9c1e\n*** Delete File: a\n",
@@ -89,6 +89,7 @@ def test_the_grammar_allows(body):
         update("a", "@@ -1,2 +1,2 @@\n@@\n-x\n"),
         update("a", "@@ -1,0 +1,0 @@\n-- \n"),
         update("a", "@@\n--- x\n+++ x\n@@\n-y\n"),
+        update("a", "--- x\n+++ x\n-y\n"),
         "*** Begin Patch\n*** Delete File: a\n",
     ],
 )
