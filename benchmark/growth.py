@@ -3,13 +3,14 @@
 ./dev growth
 """
 
+import json
 import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import applypatch
@@ -18,6 +19,25 @@ import inputs
 Work = Callable[[], object]
 FEATURES: dict[str, Callable[[int], Work]] = {}
 LINES = 2000  # with one hunk for each hundred
+
+
+class Child:
+    """A module that speaks JSON lines. It ends when its input closes."""
+
+    def __init__(self, command: list[str], cwd: Path) -> None:
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen(
+            [sys.executable, "-m", *command], stdin=pipe, stdout=pipe, cwd=cwd
+        )
+        self.is_new = True
+
+    def send(self, message: object) -> None:
+        self.is_new = False
+        self._process.stdin.write(json.dumps(message).encode() + b"\n")
+        self._process.stdin.flush()
+
+    def receive(self) -> dict:
+        return json.loads(self._process.stdout.readline())
 
 
 def feature(make: Callable[[int], Work]) -> Callable[[int], Work]:
@@ -43,12 +63,11 @@ def refuses(text: str, body: str) -> Work:
     patch = f"*** Begin Patch\n*** Update File: f\n{body}*** End Patch\n"
 
     def work() -> None:
-        with suppress(applypatch.PatchError):
-            try:
-                applypatch.apply_to_files(patch, {"f": text})
-            except applypatch.PatchError as error:
-                assert len(str(error).encode()) <= 8192
-                raise
+        try:
+            applypatch.apply_to_files(patch, {"f": text})
+        except applypatch.PatchError as error:
+            assert len(str(error).encode()) <= 8192
+        else:
             raise AssertionError("it applied")
 
     return work
@@ -159,6 +178,47 @@ def apply_and_undo_with_a_full_history(lines: int) -> Work:
     for n in range(500):
         applypatch.apply(f"*** Add File: {n}\n+x\n", ws)
     return lambda: (applypatch.apply(patch, ws), applypatch.undo(root=ws))
+
+
+def round_trip(lines: int, command: list[str], call: Callable[[Child, str], None]) -> Work:
+    """A patch to a running host process, and its answer."""
+    ws, patch = workspace(lines)
+    text, child = (ws / "f").read_text(), Child(command, ws)
+
+    def work() -> None:
+        (ws / "f").write_text(text)
+        call(child, patch)
+
+    return work
+
+
+@feature
+def round_trip_to_the_mcp_server(lines: int) -> Work:
+    def call(child: Child, patch: str) -> None:
+        if child.is_new:
+            client = {"name": "benchmark", "version": "1"}
+            hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
+            child.send({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello})
+            child.receive()
+            child.send({"jsonrpc": "2.0", "method": "notifications/initialized"})
+        params = {"name": "apply_patch", "arguments": {"input": patch}}
+        child.send({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+        assert child.receive()["result"]["structuredContent"]["ok"]
+
+    return round_trip(lines, ["applypatch", "mcp"], call)
+
+
+@feature
+def round_trip_to_the_pi_child(lines: int) -> Work:
+    def call(child: Child, patch: str) -> None:
+        child.send({"method": "apply", "patch": patch, "cwd": "."})
+        while "result" not in (message := child.receive()):
+            assert "error" not in message
+            if "ask" in message:
+                child.send(True)
+        assert not message["result"]["isError"]
+
+    return round_trip(lines, ["applypatch.pi"], call)
 
 
 def milliseconds(work: Work, rounds: int = 7) -> float:

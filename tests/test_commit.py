@@ -148,6 +148,13 @@ def test_a_journal_counts_only_where_it_was_written(ws, trees, tmp_path):
     assert read(clone) == cloned | {"b": "c\n"}
 
 
+@pytest.mark.parametrize("left", [b"", b'{"format": 1, "id', bytes(200)])
+def test_a_journal_that_was_cut_off_is_cleared(ws, left):
+    lay(ws, {JOURNAL: left})
+    assert "rolled back" in applypatch.recover(ws)[0]
+    assert read(ws) == {}
+
+
 def write_journal(ws, text):
     (ws / JOURNAL).touch()
     inodes = [ws.stat().st_ino, (ws / JOURNAL).stat().st_ino]

@@ -49,6 +49,13 @@ def test_a_named_encoding_is_used_and_none_is_guessed(ws):
     assert (ws / "f").read_bytes() == b"caf\xe9\n\xe9\n"
 
 
+@pytest.mark.parametrize("patch_codec", ["utf-8", "cp1252"])
+def test_a_new_file_takes_the_named_encoding(ws, patch_codec):
+    patch = envelope("*** Add File: f\n+é\n").encode(patch_codec)
+    applypatch.apply(patch, ws, encoding="cp1252")
+    assert (ws / "f").read_bytes() == b"\xe9\n"
+
+
 def test_a_patch_names_its_codec_by_its_mark_only(ws):
     patch = envelope("*** Add File: f\n+é\n")
     assert codes(refused(applypatch.apply, patch.encode("cp1252"), ws)) == ["encoding"]

@@ -38,7 +38,7 @@ def test_outside_is_not_read_until_allowed(ws, path):
     applypatch.apply(update(path.format(out=out), "-secret\n+x\n"), ws, allow=error.outside)
     assert read(out) == {"f": "x\n"}
     assert codes(refused(applypatch.undo, root=ws)) == ["outside_workspace"]
-    applypatch.undo(root=ws, allow=[out])
+    applypatch.undo(root=ws, allow=out, approve=bool)
     assert read(out) == {"f": "secret\n"}
 
 
@@ -92,6 +92,12 @@ def test_hidden_paths_are_not_suggested(ws):
     assert "plan" not in str(refused(applypatch.apply, update("plans.txt", "+x\n"), ws)).replace(
         "plans", ""
     )
+
+
+def test_a_current_folder_that_is_gone(ws, monkeypatch):
+    monkeypatch.chdir(ws)
+    ws.rmdir()
+    assert codes(refused(applypatch.apply, add("f"))) == ["no_workspace"]
 
 
 def test_size_limits(ws):

@@ -154,6 +154,17 @@ def test_a_deletion_need_not_quote_its_lines():
     assert apply_to_files("*** Delete File: f\n--- a/f\n+++ /dev/null\n", {"f": "a\n"}) == {}
 
 
+@pytest.mark.parametrize("start", ["", "@@\n"])
+def test_context_that_reads_like_a_move_is_context(start):
+    patch = update("f", f"{start} *** Move to: g\n-a\n")
+    assert apply_to_files(patch, {"f": "*** Move to: g\na\n"}) == {"f": "*** Move to: g\n"}
+
+
+def test_under_a_hunk_line_dashes_and_pluses_are_a_change():
+    patch = update("f", "@@\n--- note\n+++ note\n x\n")
+    assert apply_to_files(patch, {"f": "-- note\nx\n"}) == {"f": "++ note\nx\n"}
+
+
 def test_strip_drops_folders():
     diff = DIFF.replace("a/f", "old/x/f").replace("b/f", "new/x/f")
     assert parse(diff, strip=2).paths == ("f",)

@@ -113,6 +113,14 @@ def test_an_existing_path_is_told_how_to_replace_it(ws):
     assert read(ws) == {"f": "b\n"}
 
 
+def test_strict_mode_gives_advice_that_it_accepts():
+    add = envelope("*** Add File: f\n+b\n")
+    assert "*** Update File:" in str(
+        refused(applypatch.apply_to_files, add, {"f": "a\n"}, strict=True)
+    )
+    assert patched("a\n", "-a\n+b\n", strict=True) == "b\n"
+
+
 def test_a_stale_deletion_is_told_how_to_delete_anyway():
     error = refused(
         applypatch.apply_to_files, envelope("*** Delete File: f\n-a\n"), {"f": "a\nb\n"}

@@ -2,10 +2,14 @@ TAX = 0.2
 
 
 def net(items):
-    total = sum(item.price for item in items)
+    total = 0
+    for item in items:
+        total += item.price
     return total
 
 
 def gross(items):
-    total = sum(item.price * (1 + TAX) for item in items)
+    total = 0
+    for item in items:
+        total += item.price * (1 + TAX)
     return total

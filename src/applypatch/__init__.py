@@ -1,8 +1,9 @@
 """Apply the patches that coding agents write: no wrong edits, all or nothing, useful refusals."""
 
-from .engine import Options, apply, log, recover, undo
+from .engine import apply, log, recover, undo
 from .errors import PatchError, Problem
 from .history import LogEntry
+from .options import Options
 from .parsing import Parser, parse
 from .patch import Count, Hunk, Operation, Patch
 from .planning import Change

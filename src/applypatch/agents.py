@@ -15,12 +15,12 @@ from agents.editor import ApplyPatchOperation, ApplyPatchResult
 from agents.tool import CustomToolOnApprovalFunction
 from agents.tool_context import ToolContext
 
-from .engine import Options, apply
+from .engine import apply
 from .errors import PatchError, refusal
-from .gate.workspace import StrPath
-from .hosting import Call, Outcome, Question, Waiting, settled
+from .hosting import Call, Outcome, Question, Waiting
 from .hosting.builtin import apply_operation
 from .openai.items import field
+from .options import Options, StrPath, settled
 from .report import Result
 from .tool import DESCRIPTION, NAME, definition
 

@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any, BinaryIO
 
 from .. import engine
@@ -40,6 +41,9 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         _say("apply_patch: interrupted", to_stderr=True)
         return 130
+    except Exception as error:  # a model reads this, and a traceback would only mislead it
+        _say(printable(f"apply_patch: internal error: {error!r}", 400), to_stderr=True)
+        return 1
     finally:
         gc.freeze()  # the process is ending, and a last collection would take a quarter of its time
     return 0
@@ -49,26 +53,26 @@ def _apply(arguments: Arguments, as_json: bool) -> None:
     patch, file = arguments.pop("patch", None), arguments.pop("file", None)
     limit = arguments.get("max_bytes", engine.LARGEST_PATCH)
     data = _read(file, limit) if patch in (None, "-") else os.fsencode(patch)
-    _run(lambda **options: engine.apply(data, **options), arguments, as_json)
+    _run(partial(engine.apply, data), arguments, as_json)
 
 
 def _undo(arguments: Arguments, as_json: bool) -> None:
-    _run(engine.undo, arguments, as_json)
+    _run(partial(engine.undo, arguments.pop("id", None)), arguments, as_json)
 
 
 def _run(work: Callable[..., Result], arguments: Arguments, as_json: bool) -> None:
-    reviewed = arguments.pop("review", False)
+    work, reviewed = partial(work, root=arguments.pop("root", None)), arguments.pop("review", False)
     if reviewed:
         from .review import with_review
 
-        result = with_review(work, arguments)
+        result = with_review(work, **arguments)
     else:
         result = work(**arguments)
     _say(_json(result.to_dict()) if as_json else str(result))
     if sys.stdout and sys.stdout.isatty() and result.files and not (as_json or reviewed):
-        from ..report.terminal import coloured
+        from ..report.terminal import readable, wants_colour
 
-        _say("\n" + coloured(result))
+        _say("\n" + readable(result, wants_colour()))
 
 
 def _log(arguments: Arguments, as_json: bool) -> None:

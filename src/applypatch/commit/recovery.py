@@ -16,6 +16,7 @@ from .journal import FORMAT, MARK, Journal
 from .step import Step, digest_at, in_order, remove
 
 _LARGEST_JOURNAL = 256 << 20
+_START = b'{"format": '
 _ROLLED_BACK = "an interrupted patch was rolled back: none of it is applied"
 
 
@@ -26,12 +27,12 @@ def recover(workspace: Workspace, path: str, forget: Callable[[str], None]) -> s
     """
     name = os.path.basename(path)
     data = _read(path)
-    if data is not None and b"\n" not in data and b'{"format": '.startswith(data[:11]):
+    if data is not None and b"\n" not in data and _START.startswith(data.rstrip(b"\0")[:11]):
         remove(path)  # it was cut off as it was written, so nothing had been staged
         return _ROLLED_BACK
     journal = _own_journal(workspace, path, data or b"")
     if journal is None or data is None:
-        return f"{name} was not written in this folder, and is ignored"
+        return f"{name} is ignored: it was written elsewhere, or names paths that it may not touch"
     edited = [step for step in journal.steps if _is_edited(step)]
     if data.endswith(b"\n" + MARK) or (edited and _finish(journal)):
         journal.clean_up(done=True)

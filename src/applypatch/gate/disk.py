@@ -25,7 +25,7 @@ class Disk:
         self, workspace: Workspace, encoding: str | None = None, max_bytes: int | None = None
     ) -> None:
         self.workspace = workspace
-        self._encoding, self._max_bytes = encoding, max_bytes or LARGEST_FILE
+        self.codec, self._max_bytes = encoding or "utf-8", max_bytes or LARGEST_FILE
         self._visible: list[str] | None = None
 
     def locate(self, path: str, literal: bool = False) -> str:
@@ -113,7 +113,7 @@ class Disk:
             raise refusal("too_large", message)
         with open(os.open(path, os.O_RDONLY | system.BINARY | system.NO_WAIT), "rb", 0) as file:
             data = file.readall()
-        codec, mode = codec_of(data, self._encoding), stat.S_IMODE(info.st_mode)
+        codec, mode = codec_of(data, self.codec), stat.S_IMODE(info.st_mode)
         facts = mode, bool(mode & 0o100), path, digest_of([data])
         text = _decoded(data, codec)
         if text is None:

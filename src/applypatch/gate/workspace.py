@@ -5,9 +5,8 @@ from collections.abc import Iterable
 
 from .. import system
 from ..errors import refusal
+from ..options import StrPath
 from .ignore import IGNORE_FILES, Ignores
-
-StrPath = str | os.PathLike[str]
 
 OURS = ".applypatch-"  # the journal, and the files that a commit stages
 _REPOSITORY = (".git", ".hg", ".svn", ".jj", ".sl", ".bzr")
@@ -15,11 +14,13 @@ _PROTECTED = {*_REPOSITORY, *IGNORE_FILES, ".ssh", ".aws", ".gnupg", "git~1"}
 
 
 class Workspace:
+    """`root` bounds what may be touched, and `base` is where relative paths start."""
+
     def __init__(self, root: StrPath | None = None, allow: Iterable[StrPath] = ()) -> None:
-        if isinstance(allow, str):
-            allow = [allow]
-        self.base = _real(os.getcwd() if root is None else root)
-        """Where relative paths start."""
+        try:
+            self.base = _real(os.curdir if root is None else root)
+        except FileNotFoundError:
+            raise refusal("no_workspace", "the current folder no longer exists") from None
         if not os.path.isdir(self.base):
             raise refusal("no_workspace", f"the root {self.base} is not a folder")
         self.root = _enclosing(self.base) if root is None else self.base

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..engine import apply
 from ..errors import PatchError, refusal
-from ..gate.workspace import StrPath
+from ..options import StrPath
 from ..parsing import parse
 from ..report import Result
 

@@ -7,10 +7,11 @@ It hands out each question, is told of a yes, and writes nothing until `finish`.
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..engine import Options, Progress
 from ..errors import PatchError, refusal
+from ..options import Options, settled
 from ..report import Result
 from ..report.terminal import readable
+from ..run import Progress
 from ..text import printable
 
 Outcome = Result | PatchError
@@ -23,22 +24,17 @@ class Question(NamedTuple):
     plan: Result | None = None
 
     def __str__(self) -> str:
+        return self.text()
+
+    def text(self, colour: bool = False) -> str:
         if self.plan is None:
             paths = (f"  {printable(path)}" for path in self.outside)
             return "\n".join(["Outside the workspace:", *paths, "Allow these paths?"])
         notes = (f"note: {printable(note, 400)}" for note in self.plan.notes)
-        return "\n".join([readable(self.plan), *notes, "Apply this patch?"])
+        return "\n".join([readable(self.plan, colour), *notes, "Apply this patch?"])
 
 
 Ask = Callable[[Question], bool]
-
-
-def settled(options: Options) -> Options:
-    """A copy that can be used again and again. A mistake shows now, not at the first patch."""
-    if unknown := options.keys() - Options.__optional_keys__:
-        raise TypeError(f"unknown option: {', '.join(sorted(unknown))}")
-    allow = options.get("allow", ())
-    return options | {"allow": (allow,) if isinstance(allow, str) else tuple(allow)}
 
 
 class Call:

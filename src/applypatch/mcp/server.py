@@ -22,10 +22,10 @@ from mcp.types import (
 )
 
 from .. import __version__
-from ..engine import Options, apply, undo
+from ..engine import apply, undo
 from ..errors import PatchError, refusal
-from ..gate.workspace import StrPath
-from ..hosting import Call, Waiting, settled
+from ..hosting import Call, Waiting
+from ..options import Options, StrPath, settled
 from ..patch import Count
 from ..tool import INSTRUCTIONS, patch_from
 from . import elicitation

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any, Unpack
 
-from ..engine import Options, Progress, apply
+from ..engine import apply
 from ..errors import PatchError, refusal
-from ..gate.workspace import StrPath
 from ..hosting import Ask, Call
 from ..hosting.builtin import apply_operation
+from ..options import Options, StrPath
 from ..report import Result
+from ..run import Progress
 from ..tool import patch_from
 from .items import BUILTIN, CALLS, CUSTOM, field, is_patch_call, output_for, plain
 

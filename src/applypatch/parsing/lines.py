@@ -88,6 +88,8 @@ def hunk_range(line: str) -> Range | None:
 
 def anchor(line: str) -> str:
     """The text of `@@ text`; `@@ @@` and `@@ ... @@` have none."""
+    if line == "@@":
+        return ""
     text = line[2:].removeprefix(" ").rstrip().removesuffix("@@").rstrip()
     return text if text.strip(" .") else ""
 

@@ -23,6 +23,7 @@ from .section import Section
 
 State = Callable[[str], None]
 _KINDS: dict[str, Kind] = {lines.ADD: "add", lines.UPDATE: "update", lines.DELETE: "delete"}
+_LEADING = BOM + " \t\r\n"
 _A_ROW = "a hunk line that starts with a space, '-' or '+'; @@; or " + lines.A_HEADER
 
 
@@ -61,7 +62,7 @@ class Parser:
         self._replaying = False
 
     def feed(self, text: str) -> None:
-        if self._maybe_json is None and (start := text.lstrip(BOM + " \t\r\n")[:1]):
+        if self._maybe_json is None and (start := text.lstrip(_LEADING)[:1]):
             self._maybe_json = start in wrappers.JSON_STARTS and not self._strict
         self._pieces.append(text)
         if "\n" in text and self._maybe_json is False:
@@ -175,7 +176,7 @@ class Parser:
         if self._crlf or line == "\r":
             line = line.removesuffix("\r") if self._crlf else " \r"
         mark = line[:1]
-        if mark in ("-", "") or (mark == " " and "***" not in line):
+        if (mark == " " and "***" not in line) or mark == "-" or not mark:
             section.rows.append(line)
         elif mark == "+":
             section.rows.append(line)
@@ -253,7 +254,7 @@ class Parser:
         ends = found and found.name == lines.END and self._enveloped and not self._strict
         if ends and not self._replaying:
             self._hold(self._line, self._body)
-        elif found and (ends or (section.is_empty and _precedes_hunks(found, section))):
+        elif found and (ends or (section.is_empty and section.operation.kind == "delete")):
             self._marker(found, self._line)
         else:
             section.rows.append(line)
@@ -270,7 +271,7 @@ class Parser:
         if name == lines.END_OF_FILE and section:
             if self._state == self._body:
                 section.close_hunk(at_end=True)
-        elif name == lines.MOVE_TO and section and _precedes_hunks(found, section):
+        elif name == lines.MOVE_TO and section and section.may_move:
             section.operation = section.operation._replace(kind="move", to=value)
         elif name in (lines.END_OF_FILE, lines.MOVE_TO):
             raise BadLine("expected *** Update File: PATH above this line")
@@ -370,9 +371,9 @@ class Parser:
     def _close(self, may_be_cut: bool = False) -> None:
         if self._diff:
             self._end_header(has_rows=False)
-        section, new_file = self._section, self._state == self._new_file
-        self._state = self._prose
+        section, state, self._state = self._section, self._state, self._prose
         if section:
+            new_file = state == self._new_file
             operation = section.close_new_file(self._strict) if new_file else section.close()
             if may_be_cut and section.looks_cut:
                 message = "the hunk that ends here is shorter than its @@ line says: send all of it"
@@ -383,10 +384,3 @@ class Parser:
 
 def _after_finish(line: str) -> None:
     raise ValueError("the parser has finished")
-
-
-def _precedes_hunks(found: Marker, section: Section) -> bool:
-    """Whether a marker can follow this section's header."""
-    if found.name == lines.MOVE_TO:
-        return section.operation.kind == "update" and section.is_empty
-    return section.operation.kind == "delete"

@@ -23,16 +23,21 @@ class Section:
         self._start = 0  # where the open hunk begins in `rows`
         self._anchors: list[str] = []
         self._range: Range | None = None
+        self._has_hunk_line = False
         self._seen = self._added = self._removed = 0
 
     @property
     def is_empty(self) -> bool:
-        return not self._hunks and self._range is None and not any(self.rows)
+        return not self._has_hunk_line and not any(self.rows)
+
+    @property
+    def may_move(self) -> bool:
+        return self.operation.kind == "update" and self.is_empty
 
     @property
     def starts_with_file_names(self) -> bool:
         """Whether the only rows so far are a `---` line and a `+++` line for one file."""
-        if self._hunks or self._range or len(self.rows) > 4:
+        if self._has_hunk_line or len(self.rows) > 4:
             return False
         rows = list(filter(None, self.rows))
         return len(rows) == 2 and self.rows[-2].startswith("--- ") and name_one_file(*rows)
@@ -50,8 +55,8 @@ class Section:
 
     def take_file_names(self, numbered: bool) -> list[str]:
         """Give back the last two rows if they are a `---` and `+++` header, not a change."""
-        names = self.rows[max(self._start, len(self.rows) - 2) :]
-        if len(names) < 2 or not (names[0].startswith("--- ") and names[1].startswith("+++ ")):
+        names = self.rows[-2:]
+        if len(self.rows) - self._start < 2 or names[1][:4] != "+++ " or names[0][:4] != "--- ":
             return []
         counted = self._range and _counted(self.rows[self._start :], self._range)
         if counted == len(self.rows) - self._start:
@@ -64,8 +69,9 @@ class Section:
         return names
 
     def open_hunk(self, numbers: Range | None, anchor: str) -> None:
-        self.close_hunk()
-        self._range = numbers
+        if self._range or len(self.rows) > self._start:
+            self.close_hunk()
+        self._range, self._has_hunk_line = numbers, True
         if anchor:
             self._anchors.append(anchor)
 
@@ -102,7 +108,7 @@ class Section:
             return operation._replace(text=self._whole_file("-")) if quotes else operation
         if operation.kind == "update" and not hunks and operation.executable is None:
             raise self._bad("expected a hunk under this header: @@, then -old and +new lines")
-        return Operation(operation.kind, operation.path, operation.to, hunks, *operation[4:])
+        return Operation._make((*operation[:3], hunks, *operation[4:]))  # quicker than `_replace`
 
     def close_new_file(self, strict: bool) -> Operation:
         """An Add File body, where a line that lost its `+` is content as written."""

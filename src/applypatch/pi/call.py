@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 
 from .. import engine
 from ..errors import PatchError
@@ -37,27 +36,22 @@ class Call:
             if len(text) > engine.LARGEST_PATCH:
                 return view.applied(self._apply(text))  # which refuses it unread
             patch = localised(parse(text, strict=self._settings.strict))
-            if patch.resume:
-                # A refusal replaces what is kept under the id, so consent must come before one.
-                with suppress(PatchError):
-                    self._with_consent(patch, dry_run=True)
             return view.applied(self._with_consent(patch))
         except PatchError as error:
             return view.refused(error, self._denial)
 
-    def _with_consent(self, patch: Patch, dry_run: bool = False) -> Result:
+    def _with_consent(self, patch: Patch) -> Result:
         while True:
             try:
-                return self._apply(patch, dry_run)
+                return self._apply(patch)
             except PatchError as error:
                 if not self._widen(error):
                     raise
 
-    def _apply(self, patch: str | Patch, dry_run: bool = False) -> Result:
+    def _apply(self, patch: str | Patch) -> Result:
         return engine.apply(
             patch,
             self._root,
-            dry_run=dry_run,
             approve=self._approve,
             progress=self._progress,
             allow=self._allowed,

@@ -91,7 +91,7 @@ def _selector(slots: list[Slot], n: int, start: int, strict: bool) -> list[str]:
         mine = tried[len(before) : len(before) + len(hunks)]
         return not any(slot.miss for slot in mine) and list(mine[-1].starts) == [start]
 
-    for lines in _landmarks(source, start) if len(source.exact(slots[n].quoted)) < 5000 else ():
+    for lines in _landmarks(source, start) if len(source.exact(slots[n].quoted)) < 500 else ():
         if selects(*[Hunk((" " + line,)) for line in lines], hunk):
             rows = [row for line in lines for row in ("@@", " " + line)]
             return ["To select it, put this landmark before the hunk's @@ line:", *rows]

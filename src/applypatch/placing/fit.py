@@ -38,19 +38,19 @@ def settle(slot: Slot) -> None:
 
 def edits_of(hunk: Hunk, at: int) -> list[Edit]:
     """One edit for each run of changed rows. Context is never rewritten."""
-    edits, start, new = [], None, []
+    edits, start = [], at
+    new: list[str] = []
     for row in (*hunk.rows, " "):
         mark = row[0]
         if mark == " ":
-            if start is not None:
+            if new or start < at:
                 edits.append(Edit(start, at, "".join(new)))
-                start, new = None, []
-        elif start is None:
-            start = at
-        if mark == "+":
+                new = []
+            start = at = at + len(row)  # the mark stands in for the LF
+        elif mark == "+":
             new.append(row[1:] + "\n")
         else:
-            at += len(row)  # the mark stands in for the LF
+            at += len(row)
     return edits
 
 

@@ -63,16 +63,16 @@ def _needs_no_choice(slot: Slot) -> bool:
 
 def _place(source: Source, hunks: Sequence[Hunk], dialect: Dialect, strict: bool) -> Placement:
     slots = locate(source, hunks, dialect, strict)
-    owned = [
-        (edit, n)
-        for n, slot in enumerate(slots)
-        if len(slot.starts) == 1
-        for edit in fit.edits_of(slot.hunk, slot.starts[0])
-    ]
-    owned.sort(key=lambda pair: pair[0][:2])
+    owned, final_newline = [], None
+    for n, slot in enumerate(slots):
+        if len(slot.starts) == 1:
+            for edit in fit.edits_of(slot.hunk, slot.starts[0]):
+                owned.append((edit.start, edit.end, n, edit))
+            if slot.hunk.final_newline is not None:
+                final_newline = slot.hunk.final_newline
     edits: list[Edit] = []
     last = 0
-    for edit, n in owned:
+    for _, _, n, edit in sorted(owned):
         if not edits or edits[-1].end < edit.start:
             edits.append(edit)
         elif _collide(edits[-1], edit, slots[last], slots[n]):
@@ -81,10 +81,6 @@ def _place(source: Source, hunks: Sequence[Hunk], dialect: Dialect, strict: bool
         else:
             edits[-1] = Edit(edits[-1].start, edit.end, edits[-1].new + edit.new)
         last = n
-    final_newline = None
-    for slot in slots:
-        if slot.starts and slot.hunk.final_newline is not None:
-            final_newline = slot.hunk.final_newline
     return Placement(slots, endings.to_original(source, edits, final_newline))
 
 
@@ -114,8 +110,11 @@ def _collide(first: Edit, second: Edit, one: Slot, other: Slot) -> bool:
 
 
 def _has_invisible_bytes(hunks: Sequence[Hunk]) -> bool:
-    text = "".join([row for hunk in hunks for row in hunk.rows])
-    return "\r" in text or BOM in text
+    for hunk in hunks:
+        text = "".join(hunk.rows)
+        if "\r" in text or BOM in text:
+            return True
+    return False
 
 
 def _plain(row: str) -> str:

@@ -40,12 +40,13 @@ class Source:
         """Where the whole lines of `block` first stand from `start` on, or -1."""
         if start == 0 and self.text.startswith(block):
             return 0
-        at = self.text.find("\n" + block, max(start - 1, 0))
+        at = self.text.find("\n" + block, start and start - 1)
         return at + 1 if at >= 0 else -1
 
     def within(self, block: str, start: int, end: int) -> list[int]:
         """Every position of `block` in `text[start:end]`."""
-        found = [at + 1 for at in occurrences(self.text, "\n" + block, max(start - 1, 0), end)]
+        found = occurrences(self.text, "\n" + block, start and start - 1, end)
+        found = found and [at + 1 for at in found]
         return [0, *found] if start <= 0 and self.text.startswith(block, 0, end) else found
 
     def exact(self, lines: list[str]) -> Sequence[int]:

@@ -59,7 +59,9 @@ class Plan(NamedTuple):
         for change in self.changes:
             if change.kind in ("delete", "move"):
                 writes[change.old_path or change.path] = None
-        writes.update((change.path, change.after) for change in self.changes if change.after)
+        for change in self.changes:
+            if change.after:
+                writes[change.path] = change.after
         return writes
 
 

@@ -7,7 +7,7 @@ from ..edits import Edit
 from ..errors import PatchError, Problem, refusal
 from ..patch import Operation
 from ..placing import Placement, place
-from ..text import has_raw_bytes
+from ..text import BOM, has_raw_bytes
 from .content import check_encoding, check_quote
 from .draft import Draft, Entry, Plan
 from .tree import File, Tree, parents
@@ -118,8 +118,9 @@ class Planner:
         self._touched |= keys
 
     def _add(self, key: str, operation: Operation, text: str) -> None:
-        file = File(text, executable=bool(operation.executable))
-        check_encoding(File(""), file.text, operation)
+        codec = "utf-8" if text.startswith(BOM) else self._draft.tree.codec
+        file = File(text, codec=codec, executable=bool(operation.executable))
+        check_encoding(file.with_text(""), text, operation)
         there = self._check_vacant(key, operation)
         if there and there.file.kind == "link":
             key = self._draft.follow(key, there)
@@ -131,6 +132,8 @@ class Planner:
         if there and not self._overwrite:
             path = operation.to or operation.path
             advice = f"to replace it, put *** Delete File: {path} before this section"
+            if self._strict:  # which allows no second operation on the path
+                advice = "change it with *** Update File:, or choose another path"
             raise refusal("exists", f"the file already exists; {advice}", path=path)
         return there
 

@@ -31,11 +31,14 @@ class File(NamedTuple):
             yield text[start : start + size].encode(self.codec, "surrogateescape")
 
     def with_text(self, text: str) -> "File":
-        return File(text, *self[1:-1])
+        return File(text, self.kind, self.codec, self.mode, self.executable, self.origin)
 
 
 class Tree(Protocol):
     """Files go by keys: one spelling for each, with `/` between folders."""
+
+    codec: str
+    """For new files."""
 
     def locate(self, path: str, literal: bool = False) -> str:
         """The key for a path in a patch, or a refusal if the patch may not touch it."""
@@ -58,6 +61,8 @@ class Tree(Protocol):
 
 class MemoryTree:
     """A tree that is one callable. With `keys` it also knows its folders and similar paths."""
+
+    codec = "utf-8"
 
     def __init__(self, read: Callable[[str], str | None], keys: Collection[str] = ()) -> None:
         self._read, self._keys = read, keys

@@ -9,9 +9,8 @@ from .result import Result
 _COLOURS = {"+": "32", "-": "31", "@": "36"}
 
 
-def coloured(result: Result) -> str:
-    wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    return readable(result, wanted)
+def wants_colour() -> bool:
+    return not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def readable(result: Result, colour: bool = False) -> str:

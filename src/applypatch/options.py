@@ -1,0 +1,39 @@
+"""The settings that every interface passes through. Each has a command-line twin."""
+
+import codecs
+import os
+from collections.abc import Iterable
+from typing import TypedDict
+
+from .errors import refusal
+
+StrPath = str | os.PathLike[str]
+
+
+class Options(TypedDict, total=False):
+    allow: Iterable[StrPath]
+    overwrite: bool
+    strict: bool
+    strip: int | None
+    encoding: str | None
+    max_bytes: int | None
+    require_syntax: bool
+    wait: float
+
+
+def settled(options: Options) -> Options:
+    """A copy that can be used again and again. A mistake shows now, not at the first patch."""
+    if unknown := options.keys() - Options.__optional_keys__:
+        raise TypeError(f"unknown option: {', '.join(sorted(unknown))}")
+    allow, encoding = options.get("allow", ()), options.get("encoding")
+    paths = (allow,) if isinstance(allow, str | os.PathLike) else tuple(allow)
+    return options | {"allow": paths, "encoding": encoding and _codec(encoding)}
+
+
+def _codec(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+        name = codecs.lookup(encoding).name
+    except (LookupError, ValueError):
+        raise refusal("encoding", f"no encoding is called {encoding}") from None
+    return "utf-8" if name == "utf-8-sig" else name
