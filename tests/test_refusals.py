@@ -34,6 +34,12 @@ def test_each_candidate_is_selected_by_its_advice(shape):
         assert patched(text, hunks) == "".join(lines)
 
 
+def test_added_lines_under_a_repeated_anchor_get_candidates_in_a_long_patch():
+    text = AMBIGUOUS["same names"] + "".join(f"x{n}\n" for n in range(30))
+    hunks = "@@ def f():\n+    go()\n" + "".join(f"@@\n-x{n}\n" for n in range(30))
+    assert str(refused(patched, text, hunks)).count("To select it, put this landmark") == 2
+
+
 def test_after_five_candidates_only_line_numbers_are_given():
     text = "".join(f"def f{n}():\n    stop()\n" for n in range(7))
     said = str(refused(patched, text, HALT))

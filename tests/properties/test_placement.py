@@ -98,3 +98,38 @@ def test_a_landmark_keeps_a_hunk_in_its_function(seed):
             applied += 1
             assert result == text([*lines[:at], "    new()", *lines[at + 1 :]])
     assert applied > 100
+
+
+def wild_hunk(chance, lines):
+    """Part of the file, with any mixture of guides, changes and slips."""
+    at = chance.randrange(len(lines) + 1)
+    rows = [chance.choice("   -") + line for line in lines[at : at + chance.randint(0, 5)]]
+    for _ in range(chance.randint(0, 2)):
+        spot, line = chance.randint(0, len(rows)), chance.choice([*BODY, "}", "\tx"])
+        slip = chance.choice([[], ["+" + line], ["+" + line], [" "], [" " + line.strip()]])
+        rows[spot : spot + chance.randint(0, 1)] = slip
+    anchor = "@@ " + chance.choice(lines)[: chance.choice([6, 99])]
+    heads = [["@@"], ["@@"], [anchor], ["@@ def f0():", anchor], [f"@@ -{at},{at % 2} +1 @@"]]
+    return text([*chance.choice(heads), *rows, *["*** End of File"] * (chance.random() < 0.1)])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_hunks_change_only_what_they_say_or_are_explained(seed):
+    chance, applied = random.Random(seed), 0
+    for n in range(1500):
+        lines = repetitive(chance)
+        hunks = "".join(wild_hunk(chance, lines) for _ in range(chance.randint(1, 3)))
+        before = text(lines).replace("\n", chance.choice(["\n", "\r\n"]))
+        try:
+            after = patched(before, hunks, chance.choice(["f.py", "f.md"]), strict=n % 9 == 0)
+        except PatchError as error:
+            assert "No file was changed" in str(error)
+            continue
+        applied += 1
+        added, removed = ([row[1:] for row in hunks.split("\n") if row[:1] == m] for m in "+-")
+        assert words([*after.splitlines(), *removed]) == words([*lines, *added])
+    assert applied > 100
+
+
+def words(lines):
+    return sorted(line.strip() for line in lines if line.strip())

@@ -19,6 +19,7 @@ from .slot import Slot
 from .source import Source
 
 _CANDIDATES_SHOWN = 5
+_MOST_PLACES_TRIED = 500  # with more, a line number is offered rather than a landmark
 _WIDTH = 160  # characters shown of one line
 _BLOCK_BYTES = 2200
 
@@ -91,7 +92,8 @@ def _selector(slots: list[Slot], n: int, start: int, strict: bool) -> list[str]:
         mine = tried[len(before) : len(before) + len(hunks)]
         return not any(slot.miss for slot in mine) and list(mine[-1].starts) == [start]
 
-    for lines in _landmarks(source, start) if len(source.exact(slots[n].quoted)) < 500 else ():
+    is_cheap = not hunk.quoted or len(source.exact(hunk.quoted)) < _MOST_PLACES_TRIED
+    for lines in _landmarks(source, start) if is_cheap else ():
         if selects(*[Hunk((" " + line,)) for line in lines], hunk):
             rows = [row for line in lines for row in ("@@", " " + line)]
             return ["To select it, put this landmark before the hunk's @@ line:", *rows]
