@@ -23,6 +23,11 @@ def test_protected_paths(ws, path):
     assert codes(refused(applypatch.apply, add(path), ws, allow=[ws.parent])) == ["protected"]
 
 
+@pytest.mark.parametrize("path", [".gitignore", ".github/ci.yml", ".applypatch-notes", "a.git/x"])
+def test_names_that_only_resemble_protected_ones(ws, path):
+    assert applypatch.apply(add(path), ws).paths == (path,)
+
+
 def test_history_is_protected_inside_a_workspace(state):
     assert codes(refused(applypatch.apply, add("applypatch/x"), state)) == ["protected"]
 

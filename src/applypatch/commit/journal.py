@@ -5,7 +5,7 @@ import os
 
 from .. import system
 from ..gate import Workspace
-from ..gate.workspace import OURS
+from ..gate.workspace import JOURNAL
 from .step import Step, remove, remove_empty
 
 FORMAT = 1
@@ -14,7 +14,7 @@ MARK = b"done\n"
 
 def journal_path(root: str, n: int) -> str:
     """The `n`th name for a journal. Later ones are for when a foreign file has the first."""
-    return os.path.join(root, f"{OURS}journal{f'-{n}' if n else ''}")
+    return os.path.join(root, f"{JOURNAL}-{n}" if n else JOURNAL)
 
 
 class Journal:

@@ -13,7 +13,6 @@ from contextlib import suppress
 
 from .. import system
 from ..gate.disk import digest_of
-from ..gate.workspace import OURS
 from ..planning.tree import Digest
 
 
@@ -30,7 +29,7 @@ class Step:
         for _ in range(up):
             self.between.append(self.shelter)
             self.shelter = os.path.dirname(self.shelter)
-        beside = os.path.join(self.shelter, OURS + tag)
+        beside = os.path.join(self.shelter, f".applypatch-{tag}")
         self.staged, self.kept = beside + ".new", beside + ".old"
 
     @property

@@ -8,7 +8,7 @@ from ..errors import refusal
 from ..options import StrPath
 from .ignore import IGNORE_FILES, Ignores
 
-OURS = ".applypatch-"  # the journal, and the files that a commit stages
+JOURNAL = ".applypatch-journal"
 _REPOSITORY = (".git", ".hg", ".svn", ".jj", ".sl", ".bzr")
 _PROTECTED = {*_REPOSITORY, *IGNORE_FILES, ".ssh", ".aws", ".gnupg", "git~1"}
 
@@ -87,7 +87,7 @@ def is_protected(name: str) -> bool:
         return False
     # Windows reads `.git.`, `.git ` and `.git::$INDEX_ALLOCATION` as `.git`.
     name = system.caseless(name).partition(":")[0].rstrip(". ")
-    return name in _PROTECTED or name.startswith(OURS)
+    return name in _PROTECTED or name.startswith(JOURNAL)
 
 
 def _real(path: StrPath) -> str:
