@@ -31,7 +31,7 @@ def apply(
     `progress` is told of each file as it goes in: its counts, how many are done, and of how many.
     """
     options = settled(options)
-    parsed = patch if isinstance(patch, Patch) else _parse(patch, options)
+    parsed = patch if isinstance(patch, Patch) else read_patch(patch, options)
     try:
         run = Run(root, options, dry_run)
         return run.through(lambda: run.plan_patch(parsed), approve, reviewed, progress)
@@ -67,7 +67,8 @@ def recover(root: StrPath | None = None, *, wait: float = 30) -> list[str]:
     return run.locked(lambda: run.notes)
 
 
-def _parse(patch: str | bytes, options: Options) -> Patch:
+def read_patch(patch: str | bytes, options: Options) -> Patch:
+    """Check a patch's size, decode it and parse it, as `apply` does first."""
     limit = options.get("max_bytes") or LARGEST_PATCH
     if len(patch) > limit:
         raise refusal("too_large", f"the patch is over the limit of {limit} bytes (--max-bytes)")

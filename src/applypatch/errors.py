@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from .text import printable
+from .text import note_line, printable
 
 Code = Literal[
     # The patch
@@ -94,6 +94,11 @@ class PatchError(Exception):
         paths = (p.path for p in self.problems if p.code == "outside_workspace" and p.path)
         return list(dict.fromkeys(paths))
 
+    def about(self, path: str, op: int = 0) -> Problem:
+        """The one problem of a low-level refusal, given the place that only its caller knows."""
+        (problem,) = self.problems
+        return problem._replace(op=op, path=problem.path or path)
+
     def parts(self) -> list[str]:
         """The summary and, if there are any, the recovery blocks."""
         summary = self._summary()
@@ -128,7 +133,7 @@ class PatchError(Exception):
         else:
             shown.append(f"... and {len(lines) - len(shown)} more.")
         head = f"apply_patch: {len(self.problems)} op error(s):"
-        notes = (f"note: {printable(note, 400)}" for note in self.notes[:3])
+        notes = (note_line(note) for note in self.notes[:3])
         intact = [] if self.problems[0].code == "recovery" else ["No file was changed."]
         return "\n".join([head, *shown, *intact, *notes])
 

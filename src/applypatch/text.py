@@ -54,6 +54,10 @@ def printable(text: str, limit: int | None = None) -> str:
     return "".join(c if c.isprintable() or c in _JOINERS or c == "\t" else escape(c) for c in text)
 
 
+def note_line(note: str) -> str:
+    return f"note: {printable(note, 400)}"
+
+
 def escape(character: str) -> str:
     if "\udc80" <= character <= "\udcff":  # stands for a byte that did not decode
         return f"\\x{ord(character) - 0xDC00:02x}"

@@ -60,9 +60,9 @@ class Journal:
             os.truncate(self.path, self._size)
 
     def folders(self) -> set[str]:
-        """The folders whose entries the steps change."""
-        shelters = {step.shelter for step in self.steps}
-        return shelters | set(filter(os.path.isdir, {f for s in self.steps for f in s.between}))
+        """The folders whose entries the steps change, as far as they exist now."""
+        named = {folder for step in self.steps for folder in (step.shelter, *step.between)}
+        return set(filter(os.path.isdir, named))
 
     def clean_up(self, done: bool, sync: bool = True) -> None:
         """Remove every file of ours. The journal goes last, so that this can be done again."""
@@ -71,7 +71,7 @@ class Journal:
         for step in () if done else self.steps:
             remove(step.staged)
         if sync:
-            system.sync(folders=[folder for folder in self.folders() if os.path.isdir(folder)])
+            system.sync(folders=self.folders())
         if done:
             remove_empty(self.prune)
         remove(self.path)

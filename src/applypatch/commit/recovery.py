@@ -56,7 +56,7 @@ def roll_back(journal: Journal) -> None:
         elif step.is_taken:
             step.take_back()
         step.remove_made_folders()
-    system.sync(folders=list(filter(os.path.isdir, journal.folders())))
+    system.sync(folders=journal.folders())
     journal.clean_up(done=False)
 
 

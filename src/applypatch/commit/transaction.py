@@ -133,8 +133,7 @@ class Transaction:
                     os.chmod(path, mode)
             journal.clean_up(done=True, sync=not self._is_one_rename)
             if self._is_one_rename:
-                folders = {journal.steps[0].shelter, self._workspace.root}
-                system.sync(folders=list(filter(os.path.isdir, folders)))
+                system.sync(folders={*journal.folders(), self._workspace.root})
         except OSError as error:
             return [f"cleaning up failed ({error.strerror}); the next run will finish it"]
         return []

@@ -78,7 +78,7 @@ class Workspace:
             raise refusal("ignored", f"this path is hidden by {rule}")
 
     def hides(self, path: str, is_folder: bool = False) -> str | None:
-        """The ignore file and line that hide `path`, if any do."""
+        """The ignore file that hides `path`, if any does."""
         return self._ignores.rule(self.key(path), is_folder) if self.holds(path) else None
 
 

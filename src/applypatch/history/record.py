@@ -50,13 +50,12 @@ def _edit(text: str, start: int, end: int, old: str, searched: bool) -> dict[str
     `unique` says what stood only once when it was written: the new `lines` themselves, the lines
     in their `context`, or `nothing`. A later look-alike must never be taken for them.
     """
-    new, unique = text[start:end], "context"
+    new = text[start:end]
+    alone = searched and new.strip() and _is_once(text, new, start)
+    unique = "lines" if alone else "context"
     for width in _WIDTHS if searched else _WIDTHS[-1:]:
         top, bottom = line_start(text, start, width), skip_lines(text, end, width)
-        if searched and new.strip() and _is_once(text, new, start):
-            unique = "lines"
-            break
-        if not searched or _is_once(text, text[top:bottom], top):
+        if alone or not searched or _is_once(text, text[top:bottom], top):
             break
     else:
         unique = "nothing"

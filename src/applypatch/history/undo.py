@@ -4,7 +4,7 @@ from itertools import pairwise
 from typing import Any
 
 from ..edits import Edit, splice
-from ..errors import PatchError, Problem, refusal
+from ..errors import PatchError, refusal
 from ..gate import Disk
 from ..planning import Draft, File, Plan
 from ..planning.draft import Entry
@@ -35,7 +35,7 @@ def plan_undo(disk: Disk, body: Record) -> Plan:
             if entry := _lift(draft, disk, change):
                 restored.append((n, change["from"], entry))
         except PatchError as error:
-            problems.append(_about(error, n, change["path"]))
+            problems.append(error.about(change["path"], n))
     for n, path, entry in restored:
         try:
             key = draft.respell(_key(disk, path), path)
@@ -43,7 +43,7 @@ def plan_undo(disk: Disk, body: Record) -> Plan:
                 raise refusal("exists", "another file has been put here since")
             draft.put(key, entry)
         except PatchError as error:
-            problems.append(_about(error, n, path))
+            problems.append(error.about(path, n))
     if problems:
         raise PatchError(*problems)
     draft.prune.update(body["made"])
@@ -131,8 +131,3 @@ def _whole_lines(text: str, lines: str) -> list[int]:
 
 def _overlap() -> PatchError:
     return refusal("overlap", "the lines that the patch changed have been edited since")
-
-
-def _about(error: PatchError, n: int, path: str) -> Problem:
-    problem = error.problems[0]
-    return problem._replace(op=n, path=problem.path or path)

@@ -12,7 +12,7 @@ from ..options import Options, settled
 from ..report import Result
 from ..report.terminal import readable
 from ..run import Progress
-from ..text import printable
+from ..text import note_line, printable
 
 Outcome = Result | PatchError
 
@@ -30,7 +30,7 @@ class Question(NamedTuple):
         if self.plan is None:
             paths = (f"  {printable(path)}" for path in self.outside)
             return "\n".join(["Outside the workspace:", *paths, "Allow these paths?"])
-        notes = (f"note: {printable(note, 400)}" for note in self.plan.notes)
+        notes = (note_line(note) for note in self.plan.notes)
         return "\n".join([readable(self.plan, colour), *notes, "Apply this patch?"])
 
 
@@ -61,7 +61,6 @@ class Call:
         # If there is no plan to show now and `finish` finds one, nobody has seen it.
         self._unapproved = "a file changed before the review: send the patch again"
         try:
-            # A real run that was refused would replace the kept part of a resumed patch.
             plan = self._work(dry_run=True, **self._options)
         except PatchError as error:
             outside = tuple(path for path in error.outside if path not in self._options["allow"])

@@ -18,7 +18,7 @@ from ..text import BOM
 from . import lines, wrappers
 from .header import Header, announces
 from .lines import BadLine, Marker
-from .prose import FROM_TOOL, Prose
+from .prose import NEXT_FILE, Prose
 from .section import Section
 
 State = Callable[[str], None]
@@ -347,7 +347,7 @@ class Parser:
 
     def _leave_body(self, section: Section, line: str) -> None:
         """A line with no mark ends a section that has no envelope, if it cannot be a lost row."""
-        next_file = line.startswith(FROM_TOOL[:2])
+        next_file = line.startswith(NEXT_FILE)
         if self._enveloped and not next_file:
             raise BadLine(f"expected {_A_ROW}")
         set_off = not section.rows or not section.rows[-1]

@@ -5,7 +5,9 @@ import posixpath
 from . import lines, wrappers
 from .lines import BadLine
 
-FROM_TOOL = ("diff -", "Index: ", "====", "index ")  # what diff tools write between files
+# What diff tools write between files.
+NEXT_FILE = ("diff -", "Index: ")
+_FROM_TOOL = (*NEXT_FILE, "====", "index ")
 
 
 class Prose:
@@ -21,9 +23,9 @@ class Prose:
         self._cd = ""
 
     def skip(self, line: str, enveloped: bool, in_mail: bool) -> None:
-        if line.startswith(FROM_TOOL):
+        if line.startswith(_FROM_TOOL):
             self.ragged = False
-            self.awaits_diff |= line.startswith(FROM_TOOL[:2])
+            self.awaits_diff |= line.startswith(NEXT_FILE)
         elif enveloped or lines.looks_like_marker(line):
             raise BadLine(f"expected {lines.A_HEADER}")
         elif lines.looks_like_change(line) or (self.ragged and _is_bullet(line)):

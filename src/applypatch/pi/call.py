@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from .. import engine
 from ..errors import PatchError
-from ..parsing import parse
 from ..patch import Count, Patch
 from ..report import Result
 from ..tool import patch_from
@@ -33,9 +32,7 @@ class Call:
     def run(self, text: str) -> view.Reply:
         try:
             text = patch_from(text) if text.startswith("{") else text
-            if len(text) > engine.LARGEST_PATCH:
-                return view.applied(self._apply(text))  # which refuses it unread
-            patch = localised(parse(text, strict=self._settings.strict))
+            patch = localised(engine.read_patch(text, {"strict": self._settings.strict}))
             return view.applied(self._with_consent(patch))
         except PatchError as error:
             return view.refused(error, self._denial)
@@ -48,7 +45,7 @@ class Call:
                 if not self._widen(error):
                     raise
 
-    def _apply(self, patch: str | Patch) -> Result:
+    def _apply(self, patch: Patch) -> Result:
         return engine.apply(
             patch,
             self._root,

@@ -12,7 +12,7 @@ from ..errors import PatchError
 from ..gate import Workspace
 from ..gate.disk import digest_of
 from ..report import Result
-from ..text import printable
+from ..text import note_line
 from . import view
 
 _NOT_APPLIED = "apply_patch was interrupted, and none of the patch is applied. No file was changed."
@@ -51,7 +51,7 @@ def settle(intent: Intent | None = None, cause: str | None = None) -> view.Reply
             why = error.problems[0].message if isinstance(error, PatchError) else error
             notes.append(f"run apply_patch recover, which could not be done here: {why}")
             verdict = _UNKNOWN
-    lines = [verdict, *(f"note: {printable(note, 400)}" for note in notes)]
+    lines = [verdict, *(note_line(note) for note in notes)]
     return view.message(["\n".join(lines)], failed=verdict != _APPLIED)
 
 

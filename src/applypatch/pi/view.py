@@ -8,7 +8,7 @@ from ..errors import PatchError
 from ..patch import Count
 from ..planning import Change
 from ..report import Result
-from ..text import printable
+from ..text import note_line, printable
 from . import diff
 
 Style = Literal["count", "diff", "toolOutput", "muted", "warning", "error"]
@@ -128,8 +128,7 @@ def _heading(change: Change) -> Block:
 
 
 def _notes(result: Result) -> list[Block]:
-    notes = [*result.notes, *(f"{name}: unchanged" for name in result.unchanged)]
-    return _cut((("warning", f"note: {printable(note, 400)}") for note in notes), _NOTES)
+    return _cut((("warning", note_line(note)) for note in result.remarks), _NOTES)
 
 
 def _cut(rows: Iterable[Block], limit: int) -> list[Block]:

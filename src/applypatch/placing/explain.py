@@ -53,7 +53,7 @@ def excerpt(source: Source, start: int, count: int, budget: int = _BLOCK_BYTES) 
 
     def row(n: int) -> str:
         flag = ">>" if first <= number + n < first + count else "  "
-        return f"{flag} {number + n:>{digits}} | {printable(lines[n], _WIDTH)}".rstrip("\n")
+        return f"{flag} {number + n:>{digits}} | {printable(lines[n], _WIDTH)}"
 
     half = 15
     while True:
@@ -170,7 +170,7 @@ def _aligned(slot: Slot, wanted: list[str], line: int) -> tuple[int, int, list[s
     same = [m for m in Levenshtein.editops(wanted[:size], keys).as_matching_blocks() if m.size]
     same = [m for m in same if any(wanted[m.a : m.a + m.size])]
     first, last = line, line + size
-    if same and not any(a == b != "" for a, b in zip(wanted[:1], index.keys[line:], strict=False)):
+    if same and not (wanted[0] and index.keys[line : line + 1] == wanted[:1]):
         first = max(top + same[0].b - same[0].a, 0)
     if same:
         last = top + same[-1].b + size - same[-1].a

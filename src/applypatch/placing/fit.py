@@ -14,11 +14,14 @@ def requote(slot: Slot, start: int) -> Hunk | None:
 
     found = slot.source.lines(start, len(slot.quoted))
     added = reindented(slot.hunk, found)
-    if added is None:
-        return None
-    old, new = iter(found), iter(added)
-    rows = [row[0] + next(new if row[0] == "+" else old) for row in slot.hunk.rows]
-    return slot.hunk._replace(rows=tuple(rows))
+    return None if added is None else reworded(slot.hunk, found, added)
+
+
+def reworded(hunk: Hunk, quoted: list[str], added: list[str]) -> Hunk:
+    """The same marks, on other lines."""
+    old, new = iter(quoted), iter(added)
+    rows = [row[0] + next(new if row[0] == "+" else old) for row in hunk.rows]
+    return hunk._replace(rows=tuple(rows))
 
 
 def settle(slot: Slot) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from . import blocks, compare, search
+from .index import Index
 from .slot import Slot
 from .source import Source
 
@@ -83,14 +84,12 @@ def check_own_block(slot: Slot, marks: Sequence[int]) -> None:
     block = blocks.own_block(source, mark)
     if not block or block[0] <= start < block[1] or _names_its_own_block(slot, mark):
         return
-    lines = source.text[block[0] : block[1]].split("\n", _MOST_LINES_COMPARED)[:-1]
-    keys = [compare.fold(line) for line in lines]
+    own = Index(source.text[mark : min(block[1], source.after(mark, _MOST_LINES_COMPARED))])
     result = [compare.fold(line) for line in slot.hunk.result]
-    at = "\n".join(["", *keys, ""]).find("\n".join(["", *result, ""]))
-    if at >= 0 and compare.distinctive(result):
-        done = source.after(mark, "\n".join(["", *keys]).count("\n", 0, at))
+    if compare.distinctive(result) and (found := own.find(result)):
+        done = mark + own.starts[found[0]]
         slot.fail("already_applied", "the change is already in the block that it names", (done,))
-    elif _holds_near_miss(slot, set(keys)):
+    elif _holds_near_miss(slot, set(own.keys)):
         _elsewhere(slot, mark, start)
 
 

@@ -102,9 +102,7 @@ class Draft:
         return file and Entry(file, key)
 
     def follow(self, key: str, entry: Entry) -> str:
-        """The key of the file that an edit through `key` changes."""
-        if entry.file.kind != "link":
-            return key
+        """The key of the file that an edit through the link at `key` changes."""
         if entry.origin != key:
             raise refusal("bad_path", "this patch moves this link: edit its target instead")
         target = self.tree.follow(key)

@@ -33,10 +33,7 @@ class Planner:
                 try:
                     self._run(n, operation, taken.get(n))
                 except PatchError as error:
-                    (problem,) = error.problems
-                    self._problems.append(
-                        problem._replace(op=n, path=problem.path or operation.path)
-                    )
+                    self._problems.append(error.about(operation.path, n))
         if self._problems:
             raise PatchError(*self._problems)
         return self._draft.plan()
@@ -108,8 +105,7 @@ class Planner:
         try:
             to = self._draft.locate(operation.to, operation.dialect == "git")
         except PatchError as error:
-            (problem,) = error.problems
-            raise PatchError(problem._replace(path=problem.path or operation.to)) from None
+            raise PatchError(error.about(operation.to)) from None
         return self._draft.respell(key, operation.to) if to == key else to
 
     def _claim(self, keys: set[str]) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..planning import Change, Plan
-from ..text import printable
+from ..text import note_line, printable
 
 _LETTERS = {"add": "A", "copy": "A", "update": "M", "move": "M", "delete": "D"}
 _MOST_NOTES = 30
@@ -34,6 +34,11 @@ class Result:
         moved = [change.old_path for change in self.files if change.kind == "move"]
         return tuple(dict.fromkeys([*(change.path for change in self.files), *filter(None, moved)]))
 
+    @property
+    def remarks(self) -> list[str]:
+        """The notes, and one for each file left unchanged."""
+        return [*self.notes, *(f"{name}: unchanged" for name in self.unchanged)]
+
     def __str__(self) -> str:
         head = "Success. Updated the following files:"
         if self.dry_run:
@@ -45,10 +50,10 @@ class Result:
             for change in self.files
             if _LETTERS[change.kind] == letter and (change.after or change.path not in written)
         ]
-        notes = [*self.notes, *(f"{name}: unchanged" for name in self.unchanged)]
+        notes = self.remarks
         if len(notes) > _MOST_NOTES:
             notes[_MOST_NOTES:] = [f"and {len(notes) - _MOST_NOTES} more"]
-        return "\n".join([head, *files, *(f"note: {printable(note, 400)}" for note in notes)])
+        return "\n".join([head, *files, *(note_line(note) for note in notes)])
 
     def __repr__(self) -> str:
         return f"<Result id={self.id} paths={self.paths} dry_run={self.dry_run}>"

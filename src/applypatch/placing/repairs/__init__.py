@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from ...patch import Hunk
 from .. import compare
 from ..compare import fold
-from ..fit import edits_of
+from ..fit import edits_of, reworded
 from ..slot import Slot
 from ..source import Source
 from .blanks import blank_lines
@@ -67,7 +67,6 @@ def _distinct(slot: Slot, readings: Iterator[Reading]) -> list[tuple[int, Hunk]]
         start, hunk = source.index.starts[line], slot.hunk._replace(rows=tuple(rows))
         size = len(hunk.quoted)
         if not (hunk.at_end and source.text[source.after(start, size) :].strip()):
-            found = iter(source.lines(start, size))
-            real = tuple(row if row[0] == "+" else row[0] + next(found) for row in rows)
-            by_edits[tuple(edits_of(hunk._replace(rows=real), start))] = start, hunk
+            real = reworded(hunk, source.lines(start, size), hunk.marked("+"))
+            by_edits[tuple(edits_of(real, start))] = start, hunk
     return list(by_edits.values())
