@@ -7,7 +7,7 @@ import typing
 import pytest
 
 import applypatch
-from applypatch.errors import Code
+from applypatch.values.errors import Code
 from support import PROJECT, read, run
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]

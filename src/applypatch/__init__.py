@@ -1,14 +1,15 @@
 """Apply the patches that coding agents write: no wrong edits, all or nothing, useful refusals."""
 
 from .engine import apply, log, recover, undo
-from .errors import PatchError, Problem
+from .formats import Parser, parse
 from .history import LogEntry
-from .options import Options
-from .parsing import Parser, parse
-from .patch import Count, Hunk, Operation, Patch
 from .planning import Change
 from .pure import apply_to_files, plan
 from .report import Result
+from .values.errors import PatchError, Problem
+from .values.liberties import Liberty
+from .values.options import Options
+from .values.patch import Count, Hunk, Operation, Patch
 
 __version__ = "0.1.0"
 
@@ -16,6 +17,7 @@ __all__ = [
     "Change",
     "Count",
     "Hunk",
+    "Liberty",
     "LogEntry",
     "Operation",
     "Options",

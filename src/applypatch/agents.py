@@ -16,13 +16,13 @@ from agents.tool import CustomToolOnApprovalFunction
 from agents.tool_context import ToolContext
 
 from .engine import apply
-from .errors import PatchError, refusal
 from .hosting import Call, Outcome, Question, Waiting
 from .hosting.builtin import apply_operation
 from .openai.items import field
-from .options import Options, StrPath, settled
 from .report import Result
 from .tool import DESCRIPTION, NAME, definition
+from .values.errors import PatchError, refusal
+from .values.options import Options, StrPath, settled
 
 __all__ = ["Editor", "PatchTool", "apply_patch_tool"]
 

@@ -2,14 +2,14 @@
 
 from typing import Unpack
 
-from .errors import PatchError, refusal
+from .formats import parse
 from .history import LogEntry
-from .options import Options, StrPath, settled
-from .parsing import parse
-from .patch import Patch
 from .report import Result
 from .run import Approve, Progress, Run
-from .text import codec_of, has_raw_bytes
+from .values.errors import PatchError, refusal
+from .values.options import Options, StrPath, settled
+from .values.patch import Patch
+from .values.text import codec_of, has_raw_bytes
 
 LARGEST_PATCH = 64 << 20
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 
-from .errors import PatchError, refusal
-from .parsing import parse
-from .patch import Patch
+from .formats import parse
 from .planning import MemoryTree, Plan, Planner
 from .report import Result
+from .values.errors import PatchError, refusal
+from .values.patch import Patch
+from .values.remedies import Voice
 
 
 def plan(
@@ -48,7 +49,9 @@ def _plan(
     try:
         if patch.resume:
             raise refusal("resume", "nothing is kept between patches here: send the whole patch")
-        return Planner(tree, overwrite=overwrite, strict=strict).plan(patch.operations)
+        return Planner(tree, Voice(patch.form), overwrite=overwrite, strict=strict).plan(
+            patch.operations
+        )
     except PatchError as error:
         error.paths = patch.paths
         raise

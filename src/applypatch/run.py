@@ -8,14 +8,15 @@ from typing import TypeVar
 
 from .commit import Lock, Transaction
 from .commit.journal import journal_path
-from .errors import PatchError, refusal
 from .gate import Disk, Workspace
 from .history import Store, record
-from .options import Options, StrPath
-from .patch import Count, Operation, Patch
 from .planning import Plan, Planner
 from .planning.syntax import broken_files
 from .report import Result
+from .values.errors import PatchError, refusal
+from .values.options import Options, StrPath
+from .values.patch import Count, Operation, Patch
+from .values.remedies import Voice
 
 T = TypeVar("T")
 Approve = Callable[[Result], bool]
@@ -79,7 +80,7 @@ class Run:
             kept, self._resumes = self.store.kept(patch.resume), patch.resume
             operations = join(kept, operations, self.workspace.base, disk.locate)
         overwrite, strict = options.get("overwrite", False), options.get("strict", False)
-        planner = Planner(disk, overwrite=overwrite, strict=strict)
+        planner = Planner(disk, Voice(patch.form, flags=True), overwrite=overwrite, strict=strict)
         try:
             plan = planner.plan(operations)
         except PatchError as error:
@@ -87,6 +88,7 @@ class Run:
             if not (self.dry_run or (patch.resume and error.outside)):
                 self._keep(operations, error)
             raise
+        plan.liberties[:0] = patch.liberties
         broken = list(broken_files(plan.changes, planner.placements))
         if broken and options.get("require_syntax"):
             raise PatchError(*broken)

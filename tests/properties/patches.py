@@ -4,7 +4,7 @@ import difflib
 
 from hypothesis import strategies as st
 
-from applypatch.text import lines_of
+from applypatch.values.text import lines_of
 
 NAMES = ["a.txt", "b c.txt", "d/e.txt", "d/f/g.txt", "é.md"]
 WORDS = ["alpha", "  beta", "", "}", "-- x", "++ y", "@@ z", "*** End Patch", "naïve", "\tt", "+"]

@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any, BinaryIO
 
 from .. import engine
-from ..errors import PatchError
 from ..report import Result
-from ..text import printable
+from ..values.errors import PatchError
+from ..values.text import printable
 
 Arguments = dict[str, Any]
 
@@ -33,6 +33,7 @@ def main(argv: list[str] | None = None) -> int:
     try:
         _COMMANDS[arguments.pop("command")](arguments, as_json)
     except PatchError as error:
+        error.voice = error.voice._replace(flags=True)
         _say(_json(error.to_dict()) if as_json else str(error), to_stderr=not as_json)
         return 1
     except UsageError as error:

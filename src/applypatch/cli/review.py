@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Unpack
 
 from .. import system
-from ..errors import PatchError, refusal
 from ..hosting import Call, Question
-from ..options import Options
 from ..report import Result
 from ..report.terminal import wants_colour
+from ..values.errors import PatchError, refusal
+from ..values.options import Options
 
 
 def with_review(

@@ -4,7 +4,7 @@ import os
 import time
 
 from .. import system
-from ..errors import refusal
+from ..values.errors import refusal
 
 
 class Lock:

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import system
-from ..errors import PatchError, refusal
 from ..gate import Workspace
 from ..planning.tree import Digest
+from ..values.errors import PatchError, refusal
 from .journal import FORMAT, MARK, Journal
 from .step import Step, digest_at, in_order, remove
 

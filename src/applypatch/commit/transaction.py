@@ -9,11 +9,11 @@ import os
 from collections.abc import Callable
 
 from .. import system
-from ..errors import PatchError, refusal
 from ..gate import Workspace
 from ..gate.disk import digest_of
 from ..planning import File, Plan
 from ..planning.tree import Digest, parents
+from ..values.errors import PatchError, refusal
 from .journal import Journal
 from .step import Step, digest_at, in_order
 

@@ -8,10 +8,10 @@ from itertools import islice
 from typing import Literal
 
 from .. import system
-from ..errors import PatchError, refusal
 from ..planning import File
 from ..planning.tree import Digest
-from ..text import codec_of
+from ..values.errors import PatchError, refusal
+from ..values.text import codec_of
 from .workspace import Workspace, is_protected
 
 LARGEST_FILE = 256 << 20

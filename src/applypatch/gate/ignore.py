@@ -4,8 +4,8 @@ import os
 from typing import TYPE_CHECKING
 
 from .. import system
-from ..errors import refusal
-from ..text import BOM, codec_of
+from ..values.errors import refusal
+from ..values.text import BOM, codec_of
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec

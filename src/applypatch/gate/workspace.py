@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable
 
 from .. import system
-from ..errors import refusal
-from ..options import StrPath
+from ..values.errors import refusal
+from ..values.options import StrPath
 from .ignore import IGNORE_FILES, Ignores
 
 JOURNAL = ".applypatch-journal"

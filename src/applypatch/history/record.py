@@ -3,9 +3,9 @@
 from typing import Any
 
 from ..commit import Transaction
-from ..edits import inverse, line_start, skip_lines
 from ..planning import Change, Plan
 from ..planning.tree import Digest
+from ..values.edits import inverse, line_start, skip_lines
 
 _MOST_SEARCHED = 8_000_000  # characters scanned in one file to see that its edits stand out
 _WIDTHS = (1, 2, 4, 8)  # lines of context

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..errors import PatchError, Problem, refusal
-from ..patch import Hunk, Operation
+from ..values.errors import PatchError, Problem, refusal
+from ..values.patch import Hunk, Operation
 
 Kept = dict[str, Any]
 Unit = list[Hunk]  # a changing hunk, after the landmarks that lead to it

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from .. import system
-from ..errors import refusal
+from ..values.errors import refusal
 
 FORMAT = 1
 MOST_RECORDS = 500

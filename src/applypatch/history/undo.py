@@ -3,12 +3,12 @@
 from itertools import pairwise
 from typing import Any
 
-from ..edits import Edit, splice
-from ..errors import PatchError, refusal
 from ..gate import Disk
 from ..planning import Draft, File, Plan
 from ..planning.draft import Entry
-from ..text import occurrences
+from ..values.edits import Edit, splice
+from ..values.errors import PatchError, refusal
+from ..values.text import occurrences
 from .store import LogEntry
 
 Record = dict[str, Any]

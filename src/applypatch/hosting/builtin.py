@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..engine import apply
-from ..errors import PatchError, refusal
-from ..options import StrPath
-from ..parsing import parse
+from ..formats import parse
 from ..report import Result
+from ..values.errors import PatchError, refusal
+from ..values.options import StrPath
 
 _HEADERS = {"create_file": "Add", "update_file": "Update", "delete_file": "Delete"}
 

@@ -7,12 +7,12 @@ It hands out each question, is told of a yes, and writes nothing until `finish`.
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..errors import PatchError, refusal
-from ..options import Options, settled
 from ..report import Result
 from ..report.terminal import readable
 from ..run import Progress
-from ..text import note_line, printable
+from ..values.errors import PatchError, refusal
+from ..values.options import Options, settled
+from ..values.text import note_line, printable
 
 Outcome = Result | PatchError
 

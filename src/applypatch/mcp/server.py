@@ -23,11 +23,11 @@ from mcp.types import (
 
 from .. import __version__
 from ..engine import apply, undo
-from ..errors import PatchError, refusal
 from ..hosting import Call, Waiting
-from ..options import Options, StrPath, settled
-from ..patch import Count
 from ..tool import INSTRUCTIONS, patch_from
+from ..values.errors import PatchError, refusal
+from ..values.options import Options, StrPath, settled
+from ..values.patch import Count
 from . import elicitation
 from .tools import APPLY, UNDO, result_of
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 
-from ..errors import PatchError
 from ..hosting import Outcome
-from ..text import has_raw_bytes
 from ..tool import DESCRIPTION, NAME, SCHEMA
+from ..values.errors import PatchError
+from ..values.text import has_raw_bytes
 
 # Some clients give the model the structured result, so it must not flood a context.
 _LONGEST_DIFF = 16_000

@@ -5,13 +5,13 @@ from functools import partial
 from typing import Any, Unpack
 
 from ..engine import apply
-from ..errors import PatchError, refusal
 from ..hosting import Ask, Call
 from ..hosting.builtin import apply_operation
-from ..options import Options, StrPath
 from ..report import Result
 from ..run import Progress
 from ..tool import patch_from
+from ..values.errors import PatchError, refusal
+from ..values.options import Options, StrPath
 from .items import BUILTIN, CALLS, CUSTOM, field, is_patch_call, output_for, plain
 
 # The interruption may have come before the call ran, or after it ran and before it was recorded.

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from ..errors import PatchError
+from ..formats import Parser
 from ..hosting.builtin import as_patch
-from ..parsing import Parser
-from ..patch import Count
 from ..tool import ArgumentsParser
+from ..values.errors import PatchError
+from ..values.patch import Count
 from .items import BUILTIN, FUNCTION, field, is_patch_call, plain
 
 _DELTAS = ("response.custom_tool_call_input.delta", "response.function_call_arguments.delta")

@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 
 from .. import engine
-from ..errors import PatchError
-from ..patch import Count, Patch
 from ..report import Result
 from ..tool import patch_from
+from ..values.errors import PatchError
+from ..values.patch import Count, Patch
 from . import interruption, view
 from .paths import localised
 from .settings import Settings

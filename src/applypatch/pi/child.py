@@ -5,8 +5,8 @@ from contextlib import chdir, suppress
 from typing import Any
 
 from .. import engine, tool
-from ..errors import PatchError
-from ..text import printable
+from ..values.errors import PatchError
+from ..values.text import printable
 from . import interruption, package_path
 from .call import Call
 from .settings import Settings, complaints

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..planning import Change, File
 from ..report.diff import hunks
-from ..text import count_lines, printable
+from ..values.text import count_lines, printable
 
 _WIDEST = 1000  # pi compares changed lines word by word, which is slow on minified code
 _CUT = " [line cut]"

@@ -8,11 +8,11 @@ from typing import TypedDict
 
 from .. import engine
 from ..commit.step import digest_at
-from ..errors import PatchError
 from ..gate import Workspace
 from ..gate.disk import digest_of
 from ..report import Result
-from ..text import note_line
+from ..values.errors import PatchError
+from ..values.text import note_line
 from . import view
 
 _NOT_APPLIED = "apply_patch was interrupted, and none of the patch is applied. No file was changed."

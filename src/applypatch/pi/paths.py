@@ -4,8 +4,8 @@ import os
 import re
 import sys
 
-from ..errors import refusal
-from ..patch import Patch
+from ..values.errors import refusal
+from ..values.patch import Patch
 
 
 def localised(patch: Patch) -> Patch:

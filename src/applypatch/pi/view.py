@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from typing import Any, Literal, TypedDict
 
-from ..errors import PatchError
-from ..patch import Count
 from ..planning import Change
 from ..report import Result
-from ..text import note_line, printable
+from ..values.errors import PatchError
+from ..values.patch import Count
+from ..values.text import note_line, printable
 from . import diff
 
 Style = Literal["count", "diff", "toolOutput", "muted", "warning", "error"]

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
-from ..edits import line_start
+from ..values.edits import line_start
 from .compare import indent_of
 from .source import Source
 

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..edits import Edit, line_start, splice
+from ..values.edits import Edit, line_start, splice
 from . import blocks, guides
 from .fit import edits_of, requote
 from .slot import Slot

@@ -1,7 +1,7 @@
 """Carrying edits from the placer's LF view back to the file, with the file's own line endings."""
 
-from ..edits import Edit, line_start, skip_lines
-from ..text import BOM, lines_of
+from ..values.edits import Edit, line_start, skip_lines
+from ..values.text import BOM, lines_of
 from .source import Source
 
 

@@ -10,9 +10,9 @@ from itertools import islice
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
-from ..edits import line_start
-from ..patch import Hunk
-from ..text import escape, printable
+from ..values.edits import line_start
+from ..values.patch import Hunk
+from ..values.text import escape, printable
 from . import blocks, compare
 from .placer import locate
 from .slot import Slot

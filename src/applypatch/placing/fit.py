@@ -1,7 +1,7 @@
 """A hunk at its place. A loose match is rewritten to quote the file exactly, and then is one."""
 
-from ..edits import Edit
-from ..patch import Hunk
+from ..values.edits import Edit
+from ..values.patch import Hunk
 from . import compare
 from .slot import Slot
 

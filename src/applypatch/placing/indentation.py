@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from ..patch import Hunk
+from ..values.patch import Hunk
 from .compare import indent_of
 
 Rule = Callable[[str], str | None]

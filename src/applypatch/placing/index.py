@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 
-from ..text import occurrences
+from ..values.text import occurrences
 from .compare import fold
 
 

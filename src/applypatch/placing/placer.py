@@ -9,9 +9,9 @@ endings    those edits with the file's own line endings
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..edits import Edit
-from ..patch import Dialect, Hunk
-from ..text import BOM
+from ..values.edits import Edit
+from ..values.patch import Dialect, Hunk
+from ..values.text import BOM
 from . import endings, fit, search
 from .slot import Slot
 from .source import Source

@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..errors import Code
-from ..patch import Hunk
+from ..values.errors import Code
+from ..values.patch import Hunk
 from .source import Source
 
 

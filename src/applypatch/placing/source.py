@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ..edits import skip_lines
-from ..text import BOM, occurrences
+from ..values.edits import skip_lines
+from ..values.text import BOM, occurrences
 from .compare import fold
 from .index import Index
 

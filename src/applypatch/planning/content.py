@@ -1,8 +1,8 @@
 """Checks on what an operation would write into a file or throw away with it."""
 
-from ..errors import refusal
-from ..patch import Operation
-from ..text import BOM, has_raw_bytes
+from ..values.errors import refusal
+from ..values.patch import Operation
+from ..values.text import BOM, has_raw_bytes
 from .tree import File
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .. import edits as ed
-from ..errors import PatchError, refusal
-from ..patch import Kind
+from ..values import edits as ed
+from ..values.errors import PatchError, refusal
+from ..values.liberties import Liberty
+from ..values.patch import Kind
 from .tree import File, Tree, parents
 
 
@@ -46,6 +47,7 @@ class Plan(NamedTuple):
     changes: list[Change]
     unchanged: list[str]
     notes: list[str]
+    liberties: list[Liberty]
     reads: dict[str, File | None]
     """Each file as it was read. The commit checks that those it replaces still are."""
     prune: list[str]
@@ -77,6 +79,7 @@ class Draft:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.notes: list[str] = []
+        self.liberties: list[Liberty] = []
         self.prune: set[str] = set()
         self.revive: dict[str, int] = {}
         self._reads: dict[str, File | None] = {}
@@ -179,7 +182,7 @@ class Draft:
             else:
                 changes.append(Change("update", key, None, name, before, file, edits))
         prune = sorted(self.prune, reverse=True)
-        return Plan(changes, unchanged, self.notes, self._reads, prune, self.revive)
+        return Plan(changes, unchanged, self.notes, self.liberties, self._reads, prune, self.revive)
 
     def _moves(self) -> dict[str, str]:
         """Where each file that has left its place now is."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 
-from ..text import BOM
+from ..values.text import BOM
 
 Fault = tuple[int, str]  # the line, and what is wrong there
 Check = Callable[[str], Fault | None]

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from ..edits import Edit
-from ..errors import PatchError, Problem, refusal
-from ..patch import Operation
 from ..placing import Placement, place
-from ..text import BOM, has_raw_bytes
+from ..values.edits import Edit
+from ..values.errors import PatchError, Problem, refusal
+from ..values.liberties import Liberty
+from ..values.patch import Operation
+from ..values.remedies import Remedy, Voice
+from ..values.text import BOM, has_raw_bytes
 from .content import check_encoding, check_quote
 from .draft import Draft, Entry, Plan
 from .tree import File, Tree, parents
@@ -16,11 +18,13 @@ _EXPLAINED = 8  # more recovery blocks than this would not fit in a message
 
 
 class Planner:
-    def __init__(self, tree: Tree, *, overwrite: bool = False, strict: bool = False) -> None:
+    def __init__(
+        self, tree: Tree, voice: Voice, *, overwrite: bool = False, strict: bool = False
+    ) -> None:
         self.placements: dict[str, list[tuple[int, Placement]]] = {}
         """For each file, the operations that edited it and where their hunks went."""
         self._draft = Draft(tree)
-        self._overwrite, self._strict = overwrite, strict
+        self._voice, self._overwrite, self._strict = voice, overwrite, strict
         self._problems: list[Problem] = []
         self._touched: set[str] = set()
 
@@ -127,10 +131,9 @@ class Planner:
         there = self._draft.make_room(key)
         if there and not self._overwrite:
             path = operation.to or operation.path
-            advice = f"to replace it, put *** Delete File: {path} before this section"
-            if self._strict:  # which allows no second operation on the path
-                advice = "change it with *** Update File:, or choose another path"
-            raise refusal("exists", f"the file already exists; {advice}", path=path)
+            # Strict mode allows no second operation on the path.
+            remedy = Remedy("update_instead" if self._strict else "delete_first", path)
+            raise refusal("exists", "the file already exists", path=path, remedy=remedy)
         return there
 
     def _update(self, n: int, key: str, entry: Entry, operation: Operation) -> Entry:
@@ -151,9 +154,8 @@ class Planner:
 
     def _place(self, n: int, key: str, file: File, operation: Operation) -> list[Edit]:
         if file.kind == "binary":
-            message = "the file is binary, so it can only be moved or deleted; if it is text, "
-            message += "name its encoding with --encoding"
-            raise refusal("binary", message)
+            message = "the file reads as binary, so it can only be moved or deleted"
+            raise refusal("binary", message, remedy=Remedy("name_encoding"))
         placement = place(file.text, operation.hunks, key, operation.dialect, self._strict)
         for k, slot in enumerate(placement.slots):
             if slot.miss:
@@ -161,7 +163,7 @@ class Planner:
             elif slot.notes and len(slot.starts) == 1:
                 line = slot.source.number(slot.starts[0])
                 said = "; ".join(slot.notes)
-                self._draft.notes.append(f"{operation.path}, hunk {k + 1}, line {line}: {said}")
+                self._draft.liberties.append(Liberty("loose_match", said, operation.path, k, line))
         check_encoding(file, "".join([edit.new for edit in placement.edits]), operation)
         self.placements.setdefault(key, []).append((n, placement))
         return placement.edits
@@ -176,7 +178,7 @@ class Planner:
 
         recovery, lines = explain(placement.slots, k, self._strict)
         if has_raw_bytes(placement.slots[k].source.text):
-            recovery += "\nThe file is not UTF-8: name its encoding with --encoding."
+            recovery += f"\nThe file is not UTF-8: {Remedy('name_encoding').words(self._voice)}."
         return problem._replace(recovery=recovery, file_lines=tuple(lines))
 
     def _not_found(self, operation: Operation) -> PatchError:
@@ -186,8 +188,8 @@ class Planner:
         similar = similar_paths(operation.path, self._draft.tree.visible()) if explained else []
         if similar:
             return refusal("not_found", f"no such file; did you mean {' or '.join(similar)}?")
-        advice = "; to create it, use *** Add File:" if operation.kind == "update" else ""
-        return refusal("not_found", f"no such file{advice}")
+        remedy = Remedy("create") if operation.kind == "update" else None
+        return refusal("not_found", "no such file", remedy=remedy)
 
 
 def _makes_file(operation: Operation) -> bool:

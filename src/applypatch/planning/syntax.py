@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ..edits import inverse, splice
-from ..errors import Problem
 from ..placing import Placement
 from ..placing.fit import edits_of
-from ..text import BOM
+from ..values.edits import inverse, splice
+from ..values.errors import Problem
+from ..values.text import BOM
 from .draft import Change
 from .parsers import Check, check_for, python, python_parses_around
 

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable, Collection, Iterable
 from typing import Literal, NamedTuple, Protocol
 
-from ..errors import refusal
+from ..values.errors import refusal
 
 Digest = tuple[int, int]  # size and CRC-32: it notices edits, and is no defence against forgery
 

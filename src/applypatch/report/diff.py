@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..edits import Edit, line_start, skip_lines
 from ..planning import Change, File
-from ..text import lines_of
+from ..values.edits import Edit, line_start, skip_lines
+from ..values.text import lines_of
 
 _CONTEXT = 3
 

@@ -3,7 +3,8 @@
 from typing import Any
 
 from ..planning import Change, Plan
-from ..text import note_line, printable
+from ..values.liberties import Liberty
+from ..values.text import note_line, printable
 
 _LETTERS = {"add": "A", "copy": "A", "update": "M", "move": "M", "delete": "D"}
 _MOST_NOTES = 30
@@ -15,8 +16,9 @@ class Result:
     def __init__(self, plan: Plan, name: str | None = None, dry_run: bool = False) -> None:
         self.files: tuple[Change, ...] = tuple(plan.changes)
         self.unchanged: tuple[str, ...] = tuple(plan.unchanged)
-        self.notes: tuple[str, ...] = tuple(plan.notes)
-        """Loose matches, repairs and broken syntax."""
+        self.liberties: tuple[Liberty, ...] = tuple(plan.liberties)
+        self.notes: tuple[str, ...] = (*plan.notes, *map(str, plan.liberties))
+        """Recoveries, broken syntax, and the liberties in words."""
         self.id = name
         """What `undo` takes; None if nothing was written, or history could not be."""
         self.dry_run = dry_run
@@ -68,6 +70,7 @@ class Result:
             "unchanged": list(self.unchanged),
             "paths": list(self.paths),
             "notes": list(self.notes),
+            "liberties": [liberty._asdict() for liberty in self.liberties],
             "diff": self.diff,
             "text": str(self),
         }

@@ -2,7 +2,7 @@
 
 import os
 
-from ..text import printable
+from ..values.text import printable
 from .diff import header, unified
 from .result import Result
 

@@ -1,6 +1,6 @@
 """The tool as a model sees it: defined once, for every host."""
 
-from ..parsing.arguments import ArgumentsParser
+from ..formats.arguments import ArgumentsParser
 from .arguments import patch_from
 from .forms import (
     DESCRIPTION,

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Mapping
 
-from ..errors import refusal
-from ..parsing.arguments import PATCH_NAMES
+from ..formats.arguments import PATCH_NAMES
+from ..values.errors import refusal
 
 
 def patch_from(arguments: object) -> str:

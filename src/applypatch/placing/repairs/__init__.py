@@ -6,7 +6,7 @@ repair, of hunks that are out of order, is in `order`.
 
 from collections.abc import Iterator
 
-from ...patch import Hunk
+from ...values.patch import Hunk
 from .. import compare
 from ..compare import fold
 from ..fit import edits_of, reworded

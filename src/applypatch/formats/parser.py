@@ -12,9 +12,9 @@ Each state is a method that reads one line:
 
 from collections.abc import Callable
 
-from ..errors import PatchError, refusal
-from ..patch import Count, Kind, Operation, Patch
-from ..text import BOM
+from ..values.errors import PatchError, refusal
+from ..values.patch import Count, Kind, Operation, Patch
+from ..values.text import BOM
 from . import lines, wrappers
 from .header import Header, announces
 from .lines import BadLine, Marker

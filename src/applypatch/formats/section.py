@@ -1,6 +1,6 @@
 """The lines under one file header, gathered into an operation."""
 
-from ..patch import Count, Hunk, Operation
+from ..values.patch import Count, Hunk, Operation
 from .header import name_one_file
 from .lines import BadLine, Range
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..errors import Code
+from ..values.errors import Code
 
 BEGIN = "Begin Patch"
 END = "End Patch"

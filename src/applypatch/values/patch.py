@@ -3,6 +3,8 @@
 import posixpath
 from typing import Literal, NamedTuple
 
+from .liberties import Liberty
+from .remedies import Form
 from .text import count_lines, printable
 
 Kind = Literal["add", "update", "move", "copy", "delete"]
@@ -78,6 +80,9 @@ class Patch(NamedTuple):
     operations: tuple[Operation, ...]
     resume: str | None = None
     """The id of the refused patch that these operations correct."""
+    liberties: tuple[Liberty, ...] = ()
+    """Those taken in reading it."""
+    form: Form = "patch"
 
     @property
     def paths(self) -> tuple[str, ...]:

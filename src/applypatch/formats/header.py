@@ -4,7 +4,7 @@ import codecs
 import posixpath
 import re
 
-from ..patch import Kind, Operation
+from ..values.patch import Kind, Operation
 from .lines import BadLine
 
 _SYMLINK, _SUBMODULE = "120000", "160000"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
+from .remedies import Remedy, Voice
 from .text import note_line, printable
 
 Code = Literal[
@@ -64,6 +65,12 @@ class Problem(NamedTuple):
     """Where the candidates, the nearest lines or the existing result start."""
     recovery: str = ""
     """Real file lines that help the next try, ready to show."""
+    remedy: Remedy | None = None
+
+    def worded(self, voice: Voice) -> str:
+        """The message, and then the remedy as this sender could follow it."""
+        words = self.remedy and self.remedy.words(voice)
+        return f"{self.message}; {words}" if words else self.message
 
     def place(self) -> str:
         hunk = "" if self.hunk is None else f", hunk {self.hunk + 1}"
@@ -84,6 +91,7 @@ class PatchError(Exception):
         self.notes: tuple[str, ...] = ()
         self.resume: str | None = None
         """The id under which the good part of the patch was kept."""
+        self.voice = Voice()
 
     def __str__(self) -> str:
         return "\n\n".join(self.parts())
@@ -113,18 +121,22 @@ class PatchError(Exception):
     def to_dict(self) -> dict[str, Any]:
         return {
             "ok": False,
-            "errors": [problem._asdict() for problem in self.problems],
+            "errors": [self._as_dict(problem) for problem in self.problems],
             "paths": list(self.paths),
             "notes": list(self.notes),
             "resume": self.resume,
             "text": str(self),
         }
 
+    def _as_dict(self, problem: Problem) -> dict[str, Any]:
+        remedy = problem.remedy and problem.remedy._asdict()
+        return problem._asdict() | {"message": problem.worded(self.voice), "remedy": remedy}
+
     def _summary(self) -> str:
         # Shorter lines come before fewer lines: every failure should be named.
         for detailed in (len(self.problems), 8, 1):
             lines = [
-                f"{p.label()} {printable(p.message, 600) if n < detailed else p.code}"
+                f"{p.label()} {printable(p.worded(self.voice), 600) if n < detailed else p.code}"
                 for n, p in enumerate(self.problems)
             ]
             shown = list(_within(_SUMMARY_BYTES, lines))

@@ -3,7 +3,7 @@
 import json
 import re
 
-from ..patch import Count
+from ..values.patch import Count
 from .parser import Parser
 
 PATCH_NAMES = ("input", "patch")

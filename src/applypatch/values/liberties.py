@@ -1,0 +1,28 @@
+"""A liberty is anything taken beyond what a patch literally says. Each one is reported."""
+
+from typing import Literal, NamedTuple
+
+LibertyCode = Literal[
+    # Reading the patch
+    "wrapper",
+    "lost_mark",
+    # Placing a hunk
+    "loose_match",
+]
+
+
+class Liberty(NamedTuple):
+    """`hunk` counts from 0, and lines from 1."""
+
+    code: LibertyCode
+    message: str
+    path: str | None = None
+    hunk: int | None = None
+    line: int | None = None
+    """In the file as it was or, if there is no `path`, in the patch."""
+
+    def __str__(self) -> str:
+        hunk = self.hunk is not None and f"hunk {self.hunk + 1}"
+        line = self.line and f"{'line' if self.path else 'patch line'} {self.line}"
+        place = ", ".join(part for part in (self.path, hunk, line) if part)
+        return f"{place}: {self.message}" if place else self.message
