@@ -3,10 +3,11 @@
 
 A case is one JSON object a line: id, kind, before, patch, after. `after` is the whole expected
 tree, or null where the patch must be refused. A file is text, {"base64"}, {"link"} or
-{"text", "mode"}. Optional: `args` (extra flags) and `says` (patterns the output must contain).
+{"text", "mode"}. Optional: `args` (extra flags), `says` and `never_says` (patterns that the output
+must and must not contain), and `or_refused` (a refusal is right too).
 
-Verdicts: right; refused (should have applied); unclear (right tree, but a `says` pattern is
-missing); WRONG (exit 0 with another tree, or an exit 0 that should have been a refusal);
+Verdicts: right; refused (should have applied); unclear (right tree, but the wrong
+words); WRONG (exit 0 with another tree, or an exit 0 that should have been a refusal);
 TORN (failed, yet changed the tree); CRASH (traceback or time-out).
 """
 
@@ -88,11 +89,13 @@ def judge(command: list[str], case: Case) -> str:
     if done.returncode:
         if now != before:
             return "TORN"
-        if case["after"] is not None:
+        if case["after"] is not None and not case.get("or_refused"):
             return "refused"
     elif case["after"] is None or now != {k: entry(v) for k, v in case["after"].items()}:
         return "WRONG"
-    return "right" if all(re.search(p, said) for p in case.get("says", [])) else "unclear"
+    lacking = [p for p in case.get("says", []) if not re.search(p, said)]
+    unwanted = [p for p in case.get("never_says", []) if re.search(p, said)]
+    return "unclear" if lacking or unwanted else "right"
 
 
 def main() -> int:

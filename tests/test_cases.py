@@ -20,4 +20,4 @@ def test_every_case_is_right(path):
 
 
 def test_there_are_cases():
-    assert len(FILES) == 2
+    assert len(FILES) >= 2
