@@ -6,6 +6,7 @@ LibertyCode = Literal[
     # Reading the patch
     "wrapper",
     "lost_mark",
+    "other_name",
     # Placing a hunk
     "loose_match",
 ]

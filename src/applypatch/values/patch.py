@@ -25,6 +25,10 @@ class Hunk(NamedTuple):
     at_end: bool = False
     final_newline: bool | None = None
     """Whether the file is to end with a newline, if the hunk says."""
+    unmarked: tuple[int, ...] = ()
+    """Which rows came with no mark. They read as context, and one with text must match exactly."""
+    heading: str = ""
+    """The text after `@@ -n +n @@`."""
 
     @property
     def quoted(self) -> list[str]:
@@ -60,13 +64,18 @@ class Operation(NamedTuple):
     """Operations of one git commit share a number, and read the tree as it was before it."""
     alias: str | None = None
     """The other name in a diff of two differently named files."""
+    short: str | None = None
+    """A diff's path without a leading folder that may not be the workspace's."""
+    may_be_cut: bool = False
+    """Its last hunk is short of new lines, so the diff is whole only if the file goes on."""
 
     def under(self, folder: str) -> "Operation":
         """The same operation, with its relative paths starting at `folder`."""
         if not folder:
             return self
-        to, alias = (name and posixpath.join(folder, name) for name in (self.to, self.alias))
-        return self._replace(path=posixpath.join(folder, self.path), to=to, alias=alias)
+        others = self.to, self.alias, self.short
+        to, alias, short = (name and join(folder, name) for name in others)
+        return self._replace(path=join(folder, self.path), to=to, alias=alias, short=short)
 
     def lines_changed(self) -> "Count":
         marks = [row[0] for hunk in self.hunks for row in hunk.rows]
@@ -99,3 +108,9 @@ class Count(NamedTuple):
 
     def __str__(self) -> str:
         return f"+{self.added} -{self.removed} {printable(self.path, 200)}"
+
+
+def join(folder: str, path: str) -> str:
+    """`path` as seen from `folder`. A path that is absolute on any system stays as it is."""
+    is_absolute = path.startswith("\\") or path[1:3] in (":/", ":\\")
+    return path if is_absolute else posixpath.join(folder, path)

@@ -1,0 +1,116 @@
+"""What a patch leaves for the tree to settle: which file a header means, and if it is whole."""
+
+import posixpath
+from collections.abc import Sequence
+
+from ..values.errors import PatchError, refusal
+from ..values.liberties import Liberty
+from ..values.patch import Operation
+from .draft import Draft
+
+_ONE_FILE = "name one file in both the --- and the +++ line"
+# `$id.tsx` and `routes/$slug/` are real names in web projects, so only these count as variables.
+_VARIABLE = (
+    r"(?:^|(?<=/))(?:\$[A-Z_][A-Z0-9_]+\b|\$env:\w+|%[A-Za-z_]\w+%)"
+    r"|^(?:\./)?\$[A-Za-z_]\w*(?=/|$)|\$\{\w+|\$\(\w+|^~(?=/)"
+)
+
+
+class Names:
+    """Asked about each operation in its turn, when the draft holds what the earlier ones did."""
+
+    def __init__(self, operations: Sequence[Operation], draft: Draft) -> None:
+        self._operations, self._draft = operations, draft
+        self._drops_folder: bool | None = None
+
+    def settle(self, operation: Operation) -> Operation:
+        """The operation with its one real path, or a refusal."""
+        if operation.short or operation.alias:
+            operation = operation._replace(path=self._choose(operation), alias=None, short=None)
+        if operation.may_be_cut:
+            self._check_goes_on(operation)
+        if (operation.to or operation.kind == "add") and operation.dialect != "git":
+            self._check_expanded(operation.to or operation.path)
+        return operation
+
+    def _choose(self, operation: Operation) -> str:
+        path, alias = operation.path, operation.alias
+        if operation.short and self._drops():
+            self._tell("dropped the leading folder", operation.short)
+            return operation.short
+        if not alias:
+            return path
+        there = [name for name in (path, alias) if self._is_there(operation, name)]
+        if len(there) == 2 and (original := _original(path, alias)):
+            there = [original]
+        if len(there) != 1:
+            if not there:
+                self._draft.locate(path)  # if the gate refuses it, that is the better reason
+            both = "both" if there else "neither"
+            message = f"the diff also names {alias}, and {both} of the two exist: {_ONE_FILE}"
+            raise refusal("bad_path" if there else "not_found", message)
+        self._tell(f"not renamed; the diff also names {alias if path in there else path}", there[0])
+        return there[0]
+
+    def _drops(self) -> bool:
+        """Whether files are found only without their leading folder. One answer serves a patch."""
+        if self._drops_folder is None:
+            loose = [op for op in self._operations if op.short]
+            added = {op.path for op in loose if op.kind == "add"}
+            needed = [op for op in loose if op.path not in added]
+            telling = needed or [op for op in loose if op.alias]
+            names = [(op, name) for op in telling for name in (op.path, op.alias) if name]
+            # A name that the gate refuses may exist, and must not send the edit to another file.
+            as_written = any(self._is_there(op, name) is not False for op, name in names)
+            if needed:
+                found = any(self._is_there(op, op.short or "") for op in needed)
+            else:
+                found = bool(telling)
+            self._drops_folder = found and not as_written
+        return self._drops_folder
+
+    def _is_there(self, operation: Operation, name: str) -> bool | None:
+        """For a new file of two compared folders, whether its folder is. None if it is barred."""
+        try:
+            if operation.kind == "add" and operation.alias:
+                shared = posixpath.commonprefix([operation.path, operation.alias])
+                return self._exists(name[: name.index("/", len(shared))])
+            key = self._draft.locate(name, operation.dialect == "git")
+            return self._draft.get(key) is not None
+        except PatchError as error:
+            return False if error.problems[0].code == "not_a_file" else None
+
+    def _exists(self, path: str) -> bool:
+        tree = self._draft.tree
+        return tree.kind(tree.locate(path)) is not None
+
+    def _check_goes_on(self, operation: Operation) -> None:
+        """A diff ends in context unless its file ends too, where added lines may have been lost."""
+        entry = self._draft.get(self._draft.locate(operation.path, operation.dialect == "git"))
+        quoted = "".join("".join(operation.hunks[-1].quoted).split())
+        if entry and "".join(entry.file.text.split()).endswith(quoted):
+            message = "the last hunk is shorter than its @@ line says: send all of it"
+            raise refusal("truncated", message)
+
+    def _check_expanded(self, path: str) -> None:
+        """A new path may hold what looks like a shell variable only in a name that exists."""
+        if "$" not in path and "%" not in path and not path.startswith("~"):
+            return
+        import re
+
+        path = path.replace("\\", "/")
+        if variables := list(re.finditer(_VARIABLE, path)):
+            last = variables[-1]
+            name = path[: last.end()] + path[last.end() :].partition("/")[0]
+            if not self._exists(name):
+                message = f"no shell expands {name}, and nothing has that name: write the real path"
+                raise refusal("bad_path", message, path=path)
+
+    def _tell(self, words: str, path: str) -> None:
+        self._draft.liberties.append(Liberty("other_name", words, path))
+
+
+def _original(one: str, other: str) -> str | None:
+    """`f`, of `f` and a copy such as `f.orig` or `f~`."""
+    short, long = sorted((one, other), key=len)
+    return short if long.startswith(short) and not long[len(short)].isalnum() else None
