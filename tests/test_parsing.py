@@ -61,7 +61,7 @@ BAD = {
     "no end": (PATCH.removesuffix("*** End Patch\n"), "truncated", 6),
     "begun twice": (PATCH.replace("*** End Patch\n", PATCH), "truncated", 7),
     "unknown header": (envelope("*** Edit File: f\n"), "parse_error", 2),
-    "lost mark": (update("f", "@@\na\n-b\n"), "parse_error", 4),
+    "no marks": (update("f", "@@\na\nb\n"), "parse_error", 4),
     "lost mark, no envelope": ("--- a/f\n+++ b/f\n@@\n+x\ny\n", "parse_error", 5),
     "change after the end": (PATCH + "+more\n", "parse_error", 8),
     "hunk before any header": ("@@\n-b\n" + PATCH, "parse_error", 1),
@@ -78,7 +78,7 @@ BAD = {
     "binary": (DIFF + "Binary files a/x and b/x differ\n", "unsupported", 7),
     "only in": ("Only in b: g\n" + DIFF, "unsupported", 1),
     "new file in two trees": (
-        "--- old/g\t1970-01-01 00:00:00 +0000\n+++ new/g\n@@ -0,0 +1 @@\n+x\n",
+        "--- x/old/g\t1970-01-01 00:00:00 +0000\n+++ x/new/g\n@@ -0,0 +1 @@\n+x\n",
         "parse_error",
         3,
     ),

@@ -4,7 +4,7 @@ import json
 import re
 
 from ..values.patch import Count
-from .parser import Parser
+from .streaming import Parser
 
 PATCH_NAMES = ("input", "patch")
 

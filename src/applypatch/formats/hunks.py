@@ -1,0 +1,135 @@
+"""The hunks under one header, in any dialect."""
+
+from ..values.patch import Hunk, Operation
+from . import markers
+from .cursor import STOP, Cursor
+from .extent import NEXT_FILE, end_by_counts, end_by_marks
+from .ranges import Range, hunk_line
+
+A_ROW = "a hunk line that starts with a space, '-' or '+'; @@; or " + markers.A_HEADER
+_MARKS = " +-"
+
+
+class Body:
+    first_range: Range | None = None
+    _range: Range | None = None  # of the latest hunk
+    _added_up = False
+
+    def __init__(self, cursor: Cursor, header: int, by_tool: bool = False) -> None:
+        """`header` is the section's first line. `by_tool` says that its counts can be trusted."""
+        self._cursor, self._header, self._by_tool = cursor, header, by_tool
+        self._crlf = cursor.lines[header].endswith("\r")  # if so, below it CR is transport
+
+    def read(self, operation: Operation) -> Operation:
+        """`operation`, with all that stands under its header."""
+        cursor = self._cursor
+        hunks = self._hunks()
+        if not cursor.enveloped and self._check_end(hunks):
+            operation = operation._replace(may_be_cut=True)
+        if hunks and operation.dialect == "markers" and hunks[-1].rows[-1].startswith("+*"):
+            rows = [row for hunk in hunks for row in hunk.rows]
+            check_last_row(cursor, rows, cursor.at)
+        return self.complete(operation, hunks)
+
+    def complete(self, operation: Operation, hunks: tuple[Hunk, ...]) -> Operation:
+        kind = operation.kind
+        if kind == "add":
+            return operation._replace(text=self._whole_file(hunks, "+"))
+        if kind == "delete":
+            quotes = hunks or operation.dialect == "git"
+            return operation._replace(text=self._whole_file(hunks, "-")) if quotes else operation
+        if kind == "update" and not hunks and operation.executable is None:
+            message = "expected a hunk under this header: @@, then -old and +new lines"
+            raise self._cursor.refuse(message, at=self._header)
+        return Operation._make((*operation[:3], hunks, *operation[4:]))  # quicker than `_replace`
+
+    def _hunks(self) -> tuple[Hunk, ...]:
+        cursor, lines = self._cursor, self._cursor.lines
+        hunks: list[Hunk] = []
+        anchors: tuple[str, ...] = ()
+        while True:
+            numbers, text, line = None, "", lines[cursor.at]
+            if line.startswith("@@"):
+                if line != "@@":
+                    numbers, text = hunk_line(line)
+                    anchors += (text,) if text and not numbers else ()
+                cursor.at += 1
+            start = cursor.at
+            end = numbers and end_by_counts(cursor, start, numbers, self._by_tool)
+            cursor.at = cursor.after_blanks(end) if end else end_by_marks(cursor, start)
+            line = lines[cursor.at]
+            goes_on = line.startswith("@@")
+            at_end = not goes_on and markers.is_marker(line, markers.END_OF_FILE)
+            rows = lines[start : end or cursor.at]
+            if self._crlf:
+                rows = [row.removesuffix("\r") for row in rows]
+            while rows and not rows[-1] and not (end or goes_on or at_end):
+                rows.pop()
+            if any(rows) or (rows and numbers):
+                hunk = self._hunk(rows, start, anchors, at_end)
+                hunks.append(hunk._replace(line=numbers.line, heading=text) if numbers else hunk)
+                self.first_range = self.first_range or numbers
+                self._range, self._added_up, anchors = numbers, bool(end), ()
+            elif numbers or (anchors and not goes_on):
+                raise cursor.refuse("expected lines under this @@ line", "truncated", start - 1)
+            if at_end:
+                cursor.at += 1
+            elif not goes_on:
+                return tuple(hunks)
+
+    def _hunk(self, rows: list[str], start: int, anchors: tuple[str, ...], at_end: bool) -> Hunk:
+        for row in rows:
+            if not row or row[0] not in _MARKS:
+                from .irregular import irregular_hunk
+
+                return irregular_hunk(self._cursor, rows, start, Hunk((), anchors, None, at_end))
+        return Hunk(tuple(rows), anchors, None, at_end)
+
+    def _check_end(self, hunks: tuple[Hunk, ...]) -> bool:
+        """With no envelope, what follows must show the section whole. Says if it may yet be cut."""
+        cursor = self._cursor
+        line = cursor.lines[cursor.at]
+        closed = cursor.closes_wrapper(line) or line.startswith(markers.FENCES)
+        next_section = line.startswith(("--- ", *NEXT_FILE)) or markers.marker(line)
+        cursor.ragged = bool(hunks) and not (closed or next_section or self._added_up)
+        if not cursor.ragged or (line == STOP and cursor.in_json):
+            return False
+        if line != STOP and cursor.lines[cursor.at - 1].strip():
+            from .diffs import commits, notices
+
+            notices.check(cursor)
+            if not commits.starts_commit(line):
+                raise cursor.refuse(f"expected {A_ROW}")
+        if line == STOP and cursor.closer:
+            message = f"the patch stops here, with no closing {cursor.closer}: send all of it"
+            raise cursor.refuse(message, "truncated")
+        return self._range is not None and self._check_length(hunks[-1], self._range)
+
+    def _check_length(self, hunk: Hunk, numbers: Range) -> bool:
+        """Sides that fall short by the same amount have only left out context."""
+        cursor, last = self._cursor, hunk.rows[-1][0]
+        old, new = numbers.old - len(hunk.quoted), numbers.new - len(hunk.result)
+        mid_line = cursor.ends_mid_line and cursor.lines[cursor.at] == STOP
+        if min(old, new) < 0 or (old == new and not (mid_line and last == "+" and new)):
+            return False
+        if old == 0 and last == " " and not hunk.is_landmark:
+            return True
+        message = "the hunk that ends here is shorter than its @@ line says: send all of it"
+        raise cursor.refuse(message, "truncated")
+
+    def _whole_file(self, hunks: tuple[Hunk, ...], mark: str) -> str:
+        rows = [row for hunk in hunks for row in hunk.rows]
+        if any(row[0] != mark and row != " " for row in rows):
+            message = f"expected only '{mark}' lines under this header"
+            raise self._cursor.refuse(message, at=self._header)
+        text = "".join([row[1:] + "\n" for row in rows])
+        return text[:-1] if rows and hunks[-1].final_newline is not None else text
+
+
+def check_last_row(cursor: Cursor, rows: list[str], end: int) -> None:
+    """A `+` that ran on to the end marker would write the marker into the file."""
+    is_end = rows[-1][:1] == "+" and markers.is_marker(rows[-1][1:], markers.END)
+    if is_end and not any(markers.BEGIN in row for row in rows):
+        while markers.END not in cursor.lines[end - 1]:
+            end -= 1
+        raise cursor.refuse("remove this line: *** End Patch takes no '+'", at=end - 1)

@@ -1,0 +1,70 @@
+"""The `***` lines, and the other lines that give a patch its shape, each judged alone."""
+
+BEGIN = "Begin Patch"
+END = "End Patch"
+END_OF_FILE = "End of File"
+ADD = "Add File:"
+DELETE = "Delete File:"
+UPDATE = "Update File:"
+MOVE = "Move File:"
+MOVE_TO = "Move to:"
+RESUME = "Resume:"
+ENVIRONMENT = "Environment ID:"
+
+A_HEADER = "a header: *** Add File: PATH, *** Update File: PATH or *** Delete File: PATH"
+FENCES = ("```", "~~~")
+
+Marker = tuple[str, str]
+"""A marker's name, and the value after its colon."""
+
+_BARE = {BEGIN, END, END_OF_FILE}
+_WITH_VALUE = {ADD, DELETE, UPDATE, MOVE, MOVE_TO, RESUME, ENVIRONMENT}
+_EXACT = {f"*** {name}": (name, "") for name in _BARE}
+_NEAR_MARKER = r"(?i)\s*\*{2,4} ?[a-z]* ?(?:of )?(?:file ?:|to:|patch\W*$|file\W*$)"
+
+
+def marker(line: str) -> Marker | None:
+    """Read a `***` line, however it is padded or closed."""
+    if line in _EXACT:
+        return _EXACT[line]
+    text = line.strip()
+    if not text.startswith("***"):
+        return None
+    text = text[3:].removesuffix("***").strip()
+    if text in _BARE:
+        return text, ""
+    name, colon, value = text.partition(":")
+    name += colon
+    return (name, value.strip()) if name in _WITH_VALUE else None
+
+
+def is_marker(line: str, name: str) -> bool:
+    return name in line and (marker(line) or ("", ""))[0] == name
+
+
+def opens_patch(line: str) -> bool:
+    """Whether a patch, in any dialect, has begun by this line."""
+    return line.startswith(("diff --git ", "+++ ", "@@")) or marker(line) is not None
+
+
+def looks_like_marker(line: str) -> bool:
+    """A marker, a misspelt one, or a line that only a diff would hold."""
+    if line.startswith(("@@", "diff --git ")):
+        return True
+    if "***" not in line[:12]:
+        return False
+    import re
+
+    return re.match(_NEAR_MARKER, line) is not None
+
+
+def is_bullet(line: str) -> bool:
+    """An item of a Markdown list, with a dash."""
+    return line.startswith("- ") and not line[2:3].isspace()
+
+
+def looks_like_change(line: str) -> bool:
+    """A `+` or `-` line that is no bullet, rule, table border or long option."""
+    if line.startswith("+"):
+        return bool(line.rstrip().strip("+-=")) or not line.startswith(("+--", "+=="))
+    return line.startswith("-") and not (line.startswith("--") or is_bullet(line))

@@ -1,0 +1,72 @@
+"""A patch inside the JSON arguments of a tool call."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from ...values.errors import Code, PatchError, refusal
+from ...values.patch import join
+
+_FOLDER_KEYS = {
+    "workdir",
+    "cwd",
+    "workingdir",
+    "workingdirectory",
+    "dir",
+    "directory",
+    "dirpath",
+    "root",
+}
+_PATCH_LINES = ("*** ", "+++ ", "diff --git ")
+_MOVES_ELSEWHERE = r"(?i)(?:^|[\s;&(])(?:cd|pushd|chdir|set-location|-C|-d|--root|--directory)\b"
+
+
+def decode(text: str) -> object:
+    """The value that `text` is, alone or in a code fence. None if it is not JSON."""
+    text = text.strip()
+    if text.startswith("```"):
+        text = text.partition("\n")[2].removesuffix("```").strip()
+        if not text.startswith(("{", "[")) or "\n```" in text:
+            return None
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        if re.match(r'\{\s*"', text):
+            raise _refusal(f"the JSON text is cut off or broken: {error}", "truncated") from None
+        return None
+
+
+def patch_in(value: object, folder: str) -> tuple[str, str]:
+    """The one patch among the value's strings, and the folder at which its paths start."""
+    strings = list(_strings(value))
+    patches = [text for _, text in strings if any(line in text for line in _PATCH_LINES)]
+    patches = [text for text in patches if "\n" in text or "\\n" in text] or patches
+    if len(patches) != 1:
+        raise _refusal(f"expected one patch in the JSON text, found {len(patches)}")
+    folders = {text for key, text in strings if _plain(key) in _FOLDER_KEYS and text}
+    commands = [text for key, text in strings if key in ("", "command", "cmd", "args", "argv")]
+    moves = any(re.search(_MOVES_ELSEWHERE, text) for text in commands if text != patches[0])
+    if moves or len(folders) > 1:
+        raise _refusal("cannot tell which folder this call means: send the patch alone")
+    return patches[0], join(folder, folders.pop()) if folders else folder
+
+
+def _strings(value: object) -> Iterator[tuple[str, str]]:
+    """Each string at any depth, with its nearest key."""
+    waiting = [("", value)]
+    while waiting:
+        key, item = waiting.pop()
+        if isinstance(item, str):
+            yield key, item
+        elif isinstance(item, dict):
+            waiting += item.items()
+        elif isinstance(item, list):
+            waiting += [(key, element) for element in item]
+
+
+def _plain(key: str) -> str:
+    return key.lower().replace("_", "").replace("-", "")
+
+
+def _refusal(message: str, code: Code = "parse_error") -> PatchError:
+    return refusal(code, f"line 1: {message}", patch_line=1)
