@@ -11,7 +11,7 @@ from itertools import count
 import pytest
 
 import applypatch
-from applypatch.commit import Lock
+from applypatch.workspaces.commit import Lock
 from support import PROJECT, codes, envelope, lay, read, refused, run, snapshot, update
 
 OLD = {"a": "a\n", "b": "b\n", "from": "m\n", "becomes-folder": "f\n"}

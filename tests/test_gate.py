@@ -1,7 +1,7 @@
 import pytest
 
 import applypatch
-from applypatch import system
+from applypatch.workspaces.local import system
 from support import codes, envelope, lay, read, refused, run, update
 
 

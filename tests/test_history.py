@@ -7,7 +7,8 @@ import time
 import pytest
 
 import applypatch
-from applypatch.history import Store, store
+from applypatch.history import store
+from applypatch.workspaces.local.shelf import Folder
 from support import PROJECT, codes, envelope, lay, read, refused, run, update
 
 TEXT = "".join(f"line {n}\n" for n in range(20))
@@ -88,7 +89,7 @@ def test_a_state_folder_that_cannot_be_written_costs_only_a_note(ws, state):
 
 
 def test_a_format_1_history_opens(ws):
-    fixture, folder = PROJECT / "tests/fixtures/history-1", Store(str(ws)).folder
+    fixture, folder = PROJECT / "tests/fixtures/history-1", Folder(str(ws)).path
     shutil.copytree(fixture / "after", ws, dirs_exist_ok=True)
     (record,) = (fixture / "record").iterdir()
     data = base64.b64decode(record.read_text())

@@ -1,31 +1,55 @@
 """Apply the patches that coding agents write: no wrong edits, all or nothing, useful refusals."""
 
-from .engine import apply, log, recover, undo
 from .formats import Parser, parse
 from .history import LogEntry
+from .pipeline import (
+    Approve,
+    Ask,
+    Progress,
+    Question,
+    apply,
+    apply_to_files,
+    log,
+    plan,
+    recover,
+    undo,
+)
 from .planning import Change
-from .pure import apply_to_files, plan
 from .report import Result
+from .values.edits import Edit
 from .values.errors import PatchError, Problem
+from .values.files import File
 from .values.liberties import Liberty
 from .values.options import Options
 from .values.patch import Count, Hunk, Operation, Patch
+from .values.remedies import Remedy
+from .workspaces.memory import Memory
+from .workspaces.protocol import Workspace
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Approve",
+    "Ask",
     "Change",
     "Count",
+    "Edit",
+    "File",
     "Hunk",
     "Liberty",
     "LogEntry",
+    "Memory",
     "Operation",
     "Options",
     "Parser",
     "Patch",
     "PatchError",
     "Problem",
+    "Progress",
+    "Question",
+    "Remedy",
     "Result",
+    "Workspace",
     "apply",
     "apply_to_files",
     "log",

@@ -5,8 +5,7 @@ workspace is open only if `allow` names it.
 """
 
 import asyncio
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from typing import Any, Unpack
 from uuid import uuid4
 
@@ -15,14 +14,14 @@ from agents.editor import ApplyPatchOperation, ApplyPatchResult
 from agents.tool import CustomToolOnApprovalFunction
 from agents.tool_context import ToolContext
 
-from .engine import apply
-from .hosting import Call, Outcome, Question, Waiting
-from .hosting.builtin import apply_operation
+from .hosting import Outcome, Waiting
+from .hosting.builtin import read_operation
 from .openai.items import field
-from .report import Result
+from .pipeline import Call, Question
 from .tool import DESCRIPTION, NAME, definition
 from .values.errors import PatchError, refusal
-from .values.options import Options, StrPath, settled
+from .values.options import Options, settled
+from .workspaces.protocol import Root
 
 __all__ = ["Editor", "PatchTool", "apply_patch_tool"]
 
@@ -30,14 +29,14 @@ _UNSEEN = "the diff that was approved is not known to this process: send the pat
 
 
 def apply_patch_tool(
-    root: StrPath | None = None,
+    root: Root = None,
     *,
     review: bool = False,
     on_approval: CustomToolOnApprovalFunction | None = None,
     **options: Unpack[Options],
 ) -> "PatchTool":
     """The freeform tool. With `review`, a patch that fits pauses the run or asks `on_approval`."""
-    return PatchTool(_Calls(partial(apply, root=root), review, options), on_approval)
+    return PatchTool(_Calls(root, review, options), on_approval)
 
 
 class PatchTool(CustomTool):
@@ -69,9 +68,9 @@ class Editor:
     """
 
     def __init__(
-        self, root: StrPath | None = None, *, review: bool = False, **options: Unpack[Options]
+        self, root: Root = None, *, review: bool = False, **options: Unpack[Options]
     ) -> None:
-        self._calls = _Calls(partial(apply_operation, root=root), review, options)
+        self._calls = _Calls(root, review, options)
 
     async def create_file(self, operation: ApplyPatchOperation) -> ApplyPatchResult:
         return await self._run(operation)
@@ -106,37 +105,44 @@ def _facts(operation: object) -> Mapping[str, Any]:
 class _Calls:
     """Ties the SDK's approval of a call to the plan that a person was shown."""
 
-    def __init__(self, work: Callable[..., Result], review: bool, options: Options) -> None:
-        self._work, self._review, self._options = work, review, settled(options)
+    def __init__(self, root: Root, review: bool, options: Options) -> None:
+        self._root, self._review, self._options = root, review, settled(options)
         self._waiting = Waiting()
 
-    async def question(self, call_id: str, subject: object) -> Question | None:
+    async def question(self, call_id: str, subject: str | Mapping[str, Any]) -> Question | None:
         if not self._review:
             return None
         # The SDK checks again each time a run resumes, and must not swap the plan in doing so.
         if held := self._waiting.get((call_id, repr(subject))):
             return held[1]
-        call = self._call(subject, review=True)
-        question = await asyncio.to_thread(call.question)
-        if not (question and question.plan):
+        try:
+            call = self._call(subject, review=True)
+            question = await asyncio.to_thread(call.step)
+        except PatchError:
+            return None
+        if not isinstance(question, Question):
             return None
         self._waiting[call_id, repr(subject)] = call, question
         return question
 
     async def run(
-        self, context: RunContextWrapper[Any] | None, call_id: str, subject: object
+        self, context: RunContextWrapper[Any] | None, call_id: str, subject: str | Mapping[str, Any]
     ) -> Outcome:
         held = self._waiting.pop((call_id, repr(subject)), None)
-        if not (self._review and context and context.is_tool_approved(NAME, call_id)):
-            call = self._call(subject, self._review)
-        elif held:
-            call, question = held
-            call.answer(question, yes=True)
-        elif context.is_tool_approved(NAME, uuid4().hex):  # any call is: `always_approve`
-            call = self._call(subject, review=False)
-        else:
-            return refusal("rejected", _UNSEEN)
-        return await asyncio.to_thread(call.finish)
+        try:
+            if not (self._review and context and context.is_tool_approved(NAME, call_id)):
+                call = self._call(subject, self._review)
+            elif held:
+                call, question = held
+                call.answer(question, yes=True)
+            elif context.is_tool_approved(NAME, uuid4().hex):  # any call is: `always_approve`
+                call = self._call(subject, review=False)
+            else:
+                return refusal("rejected", _UNSEEN)
+            return await asyncio.to_thread(call.run)
+        except PatchError as error:
+            return error
 
-    def _call(self, subject: object, review: bool) -> Call:
-        return Call(partial(self._work, subject), self._options, review=review)
+    def _call(self, subject: str | Mapping[str, Any], review: bool) -> Call:
+        patch = subject if isinstance(subject, str) else read_operation(subject, self._options)
+        return Call(patch, self._root, self._options, review=review)

@@ -15,8 +15,8 @@ from agents.editor import ApplyPatchOperation
 from openai import AsyncOpenAI
 
 from applypatch.agents import Editor, apply_patch_tool
-from applypatch.commit import Lock
 from applypatch.tool import GRAMMAR
+from applypatch.workspaces.commit import Lock
 from hosts import scene
 from hosts.scripted_model import ScriptedModel, builtin_call, custom_call, say
 from support import lay, read, update

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import __version__
+from ..values.options import WAIT
 
 _COMMANDS = {
     "undo": "take back a patch: by default, the latest that is not yet undone",
@@ -61,7 +62,7 @@ def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
             "--wait",
             type=_at_least(0),
             metavar="S",
-            help="seconds to wait for the lock; default: 30",
+            help=f"seconds to wait for the lock; default: {WAIT}",
         )
     if name in ("apply", "mcp"):
         add(

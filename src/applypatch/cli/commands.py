@@ -4,13 +4,12 @@ import gc
 import os
 import sys
 from collections.abc import Callable
-from functools import partial
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
-from .. import engine
-from ..report import Result
+from .. import pipeline
 from ..values.errors import PatchError
-from ..values.text import printable
+from ..values.options import Options
+from ..values.text import note_line, printable
 
 Arguments = dict[str, Any]
 
@@ -52,23 +51,31 @@ def main(argv: list[str] | None = None) -> int:
 
 def _apply(arguments: Arguments, as_json: bool) -> None:
     patch, file = arguments.pop("patch", None), arguments.pop("file", None)
-    limit = arguments.get("max_bytes", engine.LARGEST_PATCH)
+    limit = arguments.get("max_bytes", pipeline.LARGEST_PATCH)
     data = _read(file, limit) if patch in (None, "-") else os.fsencode(patch)
-    _run(partial(engine.apply, data), arguments, as_json)
+    _run(data, arguments, as_json)
 
 
 def _undo(arguments: Arguments, as_json: bool) -> None:
-    _run(partial(engine.undo, arguments.pop("id", None)), arguments, as_json)
+    _run(pipeline.Undo(arguments.pop("id", None)), arguments, as_json)
 
 
-def _run(work: Callable[..., Result], arguments: Arguments, as_json: bool) -> None:
-    work, reviewed = partial(work, root=arguments.pop("root", None)), arguments.pop("review", False)
+def _run(subject: bytes | pipeline.Undo, arguments: Arguments, as_json: bool) -> None:
+    root, dry_run = arguments.pop("root", None), arguments.pop("dry_run", False)
+    reviewed = arguments.pop("review", False)
+    call = pipeline.Call(
+        subject,
+        root,
+        cast(Options, arguments),
+        dry_run=dry_run,
+        review=reviewed,
+        asks_outside=reviewed,
+        flags=True,
+    )
     if reviewed:
-        from .review import with_review
+        from .review import ask
 
-        result = with_review(work, **arguments)
-    else:
-        result = work(**arguments)
+    result = call.run(ask if reviewed else None)
     _say(_json(result.to_dict()) if as_json else str(result))
     if sys.stdout and sys.stdout.isatty() and result.files and not (as_json or reviewed):
         from ..report.terminal import readable, wants_colour
@@ -79,7 +86,9 @@ def _run(work: Callable[..., Result], arguments: Arguments, as_json: bool) -> No
 def _log(arguments: Arguments, as_json: bool) -> None:
     import time
 
-    entries = engine.log(**arguments)
+    for note in pipeline.recover(**arguments):
+        _say(note_line(note), to_stderr=as_json)
+    entries = pipeline.log(**arguments)
     if as_json:
         fields = ("kind", "path", "added", "removed")
         files = ([dict(zip(fields, file, strict=True)) for file in e.files] for e in entries)
@@ -94,7 +103,7 @@ def _log(arguments: Arguments, as_json: bool) -> None:
 
 
 def _recover(arguments: Arguments, as_json: bool) -> None:
-    notes = engine.recover(**arguments)
+    notes = pipeline.recover(**arguments)
     text = "\n".join(map(printable, notes)) or "Nothing to recover."
     _say(_json({"ok": True, "notes": notes}) if as_json else text)
 

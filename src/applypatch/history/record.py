@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..commit import Transaction
 from ..planning import Change, Plan
-from ..planning.tree import Digest
 from ..values.edits import inverse, line_start, skip_lines
+from ..values.files import Digest
+from ..workspaces.protocol import Receipt
 
 _MOST_SEARCHED = 8_000_000  # characters scanned in one file to see that its edits stand out
 _WIDTHS = (1, 2, 4, 8)  # lines of context
@@ -16,18 +16,18 @@ def head(plan: Plan, undoes: str | None) -> dict[str, Any]:
     return {"files": files, "undoes": undoes}
 
 
-def body(plan: Plan, transaction: Transaction, encoding: str | None) -> dict[str, Any]:
-    digests = transaction.digests()
+def body(plan: Plan, receipt: Receipt, encoding: str | None) -> dict[str, Any]:
     return {
-        "changes": [_change(change, digests[change.path]) for change in plan.changes],
-        "made": transaction.made_folders(),
-        "removed": transaction.doomed_folders(),
+        "changes": [_change(change, receipt.digests.get(change.path)) for change in plan.changes],
+        "made": receipt.made,
+        "removed": receipt.removed,
         "encoding": encoding,
     }
 
 
 def _change(change: Change, digest: Digest | None) -> dict[str, Any]:
     before, after = change.before, change.after
+    digest = after and (digest or after.checksum())
     record: dict[str, Any] = {"kind": change.kind, "path": change.path, "digest": digest}
     if before and change.kind != "copy":
         record["from"] = change.old_path or change.path

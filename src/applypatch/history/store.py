@@ -1,18 +1,16 @@
-"""One workspace's private folder in the user's state folder. Callers hold the workspace lock.
+"""One workspace's records, on its shelf. Callers hold the workspace's turn.
 
 A record is the file `TIME-ID-SIZE`: a line of JSON for the log, then zlib-packed JSON for undo.
 With the time and size in the name, one listing is enough to keep the folder within its bounds.
 """
 
 import json
-import os
 import time
 import zlib
-from contextlib import suppress
 from typing import Any, NamedTuple
 
-from .. import system
 from ..values.errors import refusal
+from ..workspaces.protocol import Shelf
 
 FORMAT = 1
 MOST_RECORDS = 500
@@ -34,11 +32,8 @@ class LogEntry(NamedTuple):
 
 
 class Store:
-    def __init__(self, root: str) -> None:
-        raw = os.fsencode(root)
-        self._root = root
-        name = f"{zlib.crc32(raw):08x}{zlib.adler32(raw):08x}"
-        self.folder = os.path.join(system.state_folder(), name)
+    def __init__(self, shelf: Shelf, root: str) -> None:
+        self._shelf, self._root = shelf, root
 
     def add(self, name: str, head: dict[str, Any], body: dict[str, Any]) -> None:
         head = {"format": FORMAT, "workspace": self._root, **head}
@@ -47,7 +42,7 @@ class Store:
         # A clock that is set back must not reorder the log.
         now = max(time.time_ns(), int(records[-1][:20]) + 1 if records else 0)
         records.append(f"{now:020d}-{name}-{len(data)}")
-        self._write(records[-1], data)
+        self._shelf.write(records[-1], data)
         oldest = f"{now - LONGEST_KEPT * 10**9:020d}"
         if len(records) > MOST_RECORDS or records[0] < oldest or len(data) > _SMALL:
             self._trim(records, oldest, by_size=len(data) > _SMALL)
@@ -55,7 +50,7 @@ class Store:
     def forget(self, name: str) -> None:
         for record in self._records():
             if f"-{name}-" in record:
-                self._remove(record)
+                self._shelf.remove(record)
 
     def log(self) -> list[LogEntry]:
         """The latest first."""
@@ -79,21 +74,19 @@ class Store:
 
     def keep(self, name: str, kept: dict[str, Any] | None) -> None:
         """Store the good part of a refused patch or, with None, note that it has been used."""
-        self._write(f"kept-{name}", json.dumps({"format": FORMAT, "kept": kept}).encode())
-        others = [entry for entry in os.scandir(self.folder) if entry.name.startswith("kept-")]
-        others.sort(key=lambda entry: -entry.stat().st_mtime)
+        self._shelf.write(f"kept-{name}", json.dumps({"format": FORMAT, "kept": kept}).encode())
+        others = {n: self._shelf.stat(n) for n in self._shelf.names() if n.startswith("kept-")}
         room = MOST_BYTES // 2
-        for n, entry in enumerate(others):
-            room -= entry.stat().st_size
-            if n and (n >= 100 or room < 0 or _is_older(entry.path, LONGEST_RESUMABLE)):
-                self._remove(entry.name)
+        for n, other in enumerate(sorted(others, key=lambda name: -others[name].time)):
+            room -= others[other].size
+            if n and (n >= 100 or room < 0 or self._has_lapsed(other)):
+                self._shelf.remove(other)
 
     def kept(self, name: str) -> dict[str, Any]:
-        path = os.path.join(self.folder, f"kept-{name}")
         try:
-            if not name.isalnum() or _is_older(path, LONGEST_RESUMABLE):
+            if not name.isalnum() or self._has_lapsed(f"kept-{name}"):
                 raise FileNotFoundError
-            with open(path, "rb") as file:
+            with self._shelf.open(f"kept-{name}") as file:
                 record = json.load(file)
         except (OSError, ValueError):
             record = {}
@@ -105,17 +98,14 @@ class Store:
         return dict(record["kept"])
 
     def _records(self) -> list[str]:
-        try:
-            names = os.listdir(self.folder)
-        except OSError:
-            return []
+        names = self._shelf.names()
         return sorted([name for name in names if name[20:21] == "-" and name[0] == "0"])
 
     def _open(self, record: str, with_body: bool) -> tuple[dict[str, Any], dict[str, Any]] | None:
         """None for a record that a crash cut short."""
         try:
-            with open(os.path.join(self.folder, record), "rb") as file:
-                if os.fstat(file.fileno()).st_size != _size(record):
+            with self._shelf.open(record) as file:
+                if self._shelf.stat(record).size != _size(record):
                     return None
                 head = json.loads(file.readline())
                 if head["format"] != FORMAT or head["workspace"] != self._root:
@@ -124,44 +114,17 @@ class Store:
         except (OSError, ValueError, zlib.error):
             return None
 
-    def _write(self, name: str, data: bytes) -> None:
-        if not os.path.isdir(self.folder):
-            self._create()
-        flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | system.BINARY
-        fd = os.open(os.path.join(self.folder, name), flags, 0o600)
-        try:
-            system.write_all(fd, data)
-        finally:
-            os.close(fd)
-
-    def _create(self) -> None:
-        """Make this workspace's folder, and clear away those of workspaces long out of use."""
-        parent = os.path.dirname(self.folder)
-        os.makedirs(parent, 0o700, exist_ok=True)
-        for entry in os.scandir(parent):
-            with suppress(OSError):
-                if entry.is_dir(follow_symlinks=False) and _is_older(entry.path, LONGEST_KEPT):
-                    import shutil
-
-                    shutil.rmtree(entry.path)
-        os.mkdir(self.folder, 0o700)
-
     def _trim(self, records: list[str], oldest: str, by_size: bool) -> None:
         excess = sum(map(_size, records)) - MOST_BYTES if by_size else 0
         for n, record in enumerate(records[:-1]):
             if len(records) - n <= MOST_RECORDS and record >= oldest and excess <= 0:
                 break
             excess -= _size(record)
-            self._remove(record)
+            self._shelf.remove(record)
 
-    def _remove(self, name: str) -> None:
-        with suppress(OSError):
-            os.unlink(os.path.join(self.folder, name))
+    def _has_lapsed(self, name: str) -> bool:
+        return self._shelf.stat(name).time < time.time() - LONGEST_RESUMABLE
 
 
 def _size(record: str) -> int:
     return int(record.rpartition("-")[2])
-
-
-def _is_older(path: str, seconds: float) -> bool:
-    return os.stat(path).st_mtime < time.time() - seconds

@@ -3,12 +3,13 @@
 from itertools import pairwise
 from typing import Any
 
-from ..gate import Disk
-from ..planning import Draft, File, Plan
+from ..planning import Draft, Plan
 from ..planning.draft import Entry
 from ..values.edits import Edit, splice
 from ..values.errors import PatchError, refusal
+from ..values.files import File
 from ..values.text import occurrences
+from ..workspaces.tree import GatedTree
 from .store import LogEntry
 
 Record = dict[str, Any]
@@ -26,19 +27,19 @@ def pick(log: list[LogEntry], name: str | None) -> str:
     raise refusal("undo", f"no patch {name[:40]} is in this workspace's log")
 
 
-def plan_undo(disk: Disk, body: Record) -> Plan:
-    draft, problems = Draft(disk), []
+def plan_undo(tree: GatedTree, body: Record) -> Plan:
+    draft, problems = Draft(tree), []
     restored: list[tuple[int, str, Entry]] = []
     # Everything is lifted before anything is put back, since files may have swapped places.
     for n, change in enumerate(body["changes"]):
         try:
-            if entry := _lift(draft, disk, change):
+            if entry := _lift(draft, tree, change):
                 restored.append((n, change["from"], entry))
         except PatchError as error:
             problems.append(error.about(change["path"], n))
     for n, path, entry in restored:
         try:
-            key = draft.respell(_key(disk, path), path)
+            key = draft.respell(_key(tree, path), path)
             if draft.make_room(key):
                 raise refusal("exists", "another file has been put here since")
             draft.put(key, entry)
@@ -51,15 +52,15 @@ def plan_undo(disk: Disk, body: Record) -> Plan:
     return draft.plan()
 
 
-def _lift(draft: Draft, disk: Disk, change: Record) -> Entry | None:
+def _lift(draft: Draft, tree: GatedTree, change: Record) -> Entry | None:
     """Take the patch's result out of the draft, and return what stood there before."""
     if change["kind"] == "delete":
         return Entry(_as_before(File(change["text"]), change))
-    key = _key(disk, change["path"])
+    key = _key(tree, change["path"])
     entry = draft.get(key)
     if entry is None:
         raise refusal("not_found", "the file has been moved or deleted since")
-    untouched = list(entry.file.digest or ()) == change["digest"]
+    untouched = list(entry.file.checksum()) == change["digest"]
     draft.remove(key)
     if "from" not in change:
         if not untouched:
@@ -84,8 +85,8 @@ def _rewritten(file: File, change: Record, untouched: bool) -> Entry:
     return Entry(_as_before(file.with_text(splice(text, edits)), change))
 
 
-def _key(disk: Disk, path: str) -> str:
-    key = disk.locate(disk.workspace.path(path), literal=True)
+def _key(tree: GatedTree, path: str) -> str:
+    key = tree.locate(tree.bounds.path(path), literal=True)
     if key.lower() != path.lower():
         raise refusal("bad_path", "a folder on this path has become a link since")
     return key

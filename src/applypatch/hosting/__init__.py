@@ -1,6 +1,6 @@
 """What the hosts share. No host's SDK is imported here."""
 
-from .call import Ask, Call, Outcome, Question
+from .outcome import Outcome
 from .waiting import Waiting
 
-__all__ = ["Ask", "Call", "Outcome", "Question", "Waiting"]
+__all__ = ["Outcome", "Waiting"]

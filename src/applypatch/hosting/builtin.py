@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..engine import apply
-from ..formats import parse
-from ..report import Result
-from ..values.errors import PatchError, refusal
-from ..values.options import StrPath
+from ..pipeline import read_patch
+from ..values.errors import refusal
+from ..values.options import Options
+from ..values.patch import Patch
 
 _HEADERS = {"create_file": "Add", "update_file": "Update", "delete_file": "Delete"}
 
@@ -24,15 +23,10 @@ def as_patch(operation: Mapping[str, Any]) -> str:
     return "\n".join([*lines, "*** End Patch\n"])
 
 
-def apply_operation(operation: Mapping[str, Any], root: StrPath | None, **options: Any) -> Result:
-    """`apply`, for an operation."""
-    patch = as_patch(operation)
+def read_operation(operation: Mapping[str, Any], options: Options) -> Patch:
+    patch = read_patch(as_patch(operation), options)
     # A host may have approved the operation by its path, so the diff may bring in no other.
     named = {operation["path"], operation.get("move_to")}
-    if others := [path for path in parse(patch).paths if path not in named]:
+    if others := [path for path in patch.paths if path not in named]:
         raise refusal("parse_error", "an operation's diff may touch only its path", path=others[0])
-    try:
-        return apply(patch, root, **options)
-    except PatchError as error:
-        error.resume = None  # an operation has nowhere to put the line
-        raise
+    return patch._replace(form="operation")

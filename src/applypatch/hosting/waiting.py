@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Hashable
 
-from .call import Call, Question
+from ..pipeline import Call, Question
 
 _MOST = 256
 

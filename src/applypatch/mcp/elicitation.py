@@ -4,7 +4,7 @@ from mcp.server import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult
 
-from ..hosting import Question
+from ..pipeline import Question
 
 # From this version on a server sends no requests. It returns its question, and is called again.
 _FIRST_WITH_ROUNDS = "2026-07-28"

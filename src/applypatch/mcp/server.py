@@ -5,7 +5,6 @@ ones that every other host has.
 """
 
 import secrets
-from functools import partial
 from typing import Any, Unpack
 
 import anyio
@@ -22,19 +21,20 @@ from mcp.types import (
 )
 
 from .. import __version__
-from ..engine import apply, undo
-from ..hosting import Call, Waiting
+from ..hosting import Waiting
+from ..pipeline import Call, Question, Undo
 from ..tool import INSTRUCTIONS, patch_from
 from ..values.errors import PatchError, refusal
-from ..values.options import Options, StrPath, settled
+from ..values.options import Options, settled
 from ..values.patch import Count
+from ..workspaces.protocol import Root
 from . import elicitation
 from .tools import APPLY, UNDO, result_of
 
 _APPROVAL = "approval"
 
 
-def serve(root: StrPath | None = None, review: bool = False, **options: Unpack[Options]) -> None:
+def serve(root: Root = None, review: bool = False, **options: Unpack[Options]) -> None:
     """Serve on stdin and stdout until the client leaves."""
     server = make_server(root, review, **options)
 
@@ -45,9 +45,7 @@ def serve(root: StrPath | None = None, review: bool = False, **options: Unpack[O
     anyio.run(run)
 
 
-def make_server(
-    root: StrPath | None = None, review: bool = False, **options: Unpack[Options]
-) -> Server[Any]:
+def make_server(root: Root = None, review: bool = False, **options: Unpack[Options]) -> Server[Any]:
     tools = _Tools(root, review, options)
     return Server(
         "applypatch",
@@ -59,7 +57,7 @@ def make_server(
 
 
 class _Tools:
-    def __init__(self, root: StrPath | None, review: bool, options: Options) -> None:
+    def __init__(self, root: Root, review: bool, options: Options) -> None:
         self._root, self._review, self._options = root, review, settled(options)
         self._waiting = Waiting()
 
@@ -69,42 +67,49 @@ class _Tools:
     async def call(
         self, context: ServerRequestContext, params: CallToolRequestParams
     ) -> CallToolResult | InputRequiredResult:
-        may_ask = elicitation.can_ask(context)
+        try:
+            return await self._call(context, params)
+        except PatchError as error:
+            return result_of(error)
+
+    async def _call(
+        self, context: ServerRequestContext, params: CallToolRequestParams
+    ) -> CallToolResult | InputRequiredResult:
         if held := self._waiting.pop(_key(params.request_state, params), None):
             call, asked = held
-            may_ask = elicitation.is_yes((params.input_responses or {}).get(_APPROVAL))
-            call.answer(asked, yes=may_ask)
+            call.answer(asked, elicitation.is_yes((params.input_responses or {}).get(_APPROVAL)))
         else:
-            try:
-                call = self._begin(params.name, params.arguments or {})
-            except PatchError as error:
-                return result_of(error)
-
-        while may_ask and (question := await to_thread.run_sync(call.question)):
-            if elicitation.asks_in_rounds(context):
-                token = secrets.token_hex(16)
-                self._waiting[_key(token, params)] = call, question
-                requests = {_APPROVAL: elicitation.request_for(question)}
-                return InputRequiredResult(input_requests={**requests}, request_state=token)
-            may_ask = await elicitation.ask_now(context, question)
-            call.answer(question, yes=may_ask)
+            call = await to_thread.run_sync(self._begin, params.name, params.arguments or {})
 
         def progress(count: Count, done: int, total: int) -> None:
             from_thread.run(context.session.report_progress, done, total, str(count))
 
-        return await to_thread.run_sync(lambda: result_of(call.finish(progress)))
+        while isinstance(outcome := await to_thread.run_sync(call.step, progress), Question):
+            if not elicitation.can_ask(context):
+                call.answer(outcome, None)
+            elif elicitation.asks_in_rounds(context):
+                token = secrets.token_hex(16)
+                self._waiting[_key(token, params)] = call, outcome
+                requests = {_APPROVAL: elicitation.request_for(outcome)}
+                return InputRequiredResult(input_requests={**requests}, request_state=token)
+            else:
+                call.answer(outcome, await elicitation.ask_now(context, outcome))
+        return await to_thread.run_sync(result_of, outcome)
 
     def _begin(self, name: str, arguments: dict[str, Any]) -> Call:
+        subject: str | Undo
         if name == APPLY.name:
             _check(arguments, input=object, patch=object, dry_run=bool)
-            work = partial(apply, patch_from(arguments), self._root)
+            subject = patch_from(arguments)
         elif name == UNDO.name:
             _check(arguments, id=str, dry_run=bool)
-            work = partial(undo, arguments.get("id") or None, self._root)
+            subject = Undo(arguments.get("id") or None)
         else:
             raise MCPError(INVALID_PARAMS, f"no tool is called {name}")
-        dry_run = bool(arguments.get("dry_run"))
-        return Call(work, self._options, review=self._review, dry_run=dry_run)
+        dry_run, review = bool(arguments.get("dry_run")), self._review
+        return Call(
+            subject, self._root, self._options, dry_run=dry_run, review=review, asks_outside=True
+        )
 
 
 def _key(token: str | None, params: CallToolRequestParams) -> tuple[str | None, str, str]:

@@ -1,6 +1,6 @@
 """For a loop of your own on the Responses API. It takes the SDK's objects or plain dicts."""
 
-from ..hosting import Question
+from ..pipeline import Question
 from .calls import answer, repair
 from .items import is_patch_call
 from .stream import LiveCounts

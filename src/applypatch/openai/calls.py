@@ -1,17 +1,15 @@
 """Giving each call its output: by running it, or by saying that it was cut off."""
 
 from collections.abc import Iterable
-from functools import partial
 from typing import Any, Unpack
 
-from ..engine import apply
-from ..hosting import Ask, Call
-from ..hosting.builtin import apply_operation
-from ..report import Result
-from ..run import Progress
+from ..hosting.builtin import read_operation
+from ..pipeline import Ask, Call, Progress
 from ..tool import patch_from
 from ..values.errors import PatchError, refusal
-from ..values.options import Options, StrPath
+from ..values.options import Options
+from ..values.patch import Patch
+from ..workspaces.protocol import Root
 from .items import BUILTIN, CALLS, CUSTOM, field, is_patch_call, output_for, plain
 
 # The interruption may have come before the call ran, or after it ran and before it was recorded.
@@ -21,7 +19,7 @@ _PATCH_CANCELLED = f"{_CANCELLED} Read the files before sending the patch again.
 
 def answer(
     call: object,
-    root: StrPath | None = None,
+    root: Root = None,
     *,
     review: bool = False,
     ask: Ask | None = None,
@@ -35,10 +33,11 @@ def answer(
     """
     if not is_patch_call(call):
         raise ValueError("this item is not a call of apply_patch")
-    outcome = Call(partial(_apply, call, root), options, review=review).run(ask, progress)
-    if isinstance(outcome, PatchError):
-        return output_for(call, outcome.parts(), failed=True)
-    return output_for(call, [str(outcome)], failed=False)
+    try:
+        work = Call(_patch(call, options), root, options, review=review, asks_outside=bool(ask))
+        return output_for(call, [str(work.run(ask, progress))], failed=False)
+    except PatchError as error:
+        return output_for(call, error.parts(), failed=True)
 
 
 def repair(items: Iterable[Any]) -> list[Any]:
@@ -55,12 +54,12 @@ def repair(items: Iterable[Any]) -> list[Any]:
     return repaired
 
 
-def _apply(call: object, root: StrPath | None, **options: Any) -> Result:
+def _patch(call: object, options: Options) -> str | Patch:
     # What was cut off can still read as a patch, if it has no envelope to leave open.
     if field(call, "status") in ("in_progress", "incomplete"):
         raise refusal("truncated", "the call was cut off before its end: send all of it")
     kind = field(call, "type")
     if kind == BUILTIN:
-        return apply_operation(plain(field(call, "operation")), root, **options)
-    patch = field(call, "input") if kind == CUSTOM else patch_from(field(call, "arguments"))
-    return apply(patch, root, **options)
+        return read_operation(plain(field(call, "operation")), options)
+    patch: str = field(call, "input") if kind == CUSTOM else patch_from(field(call, "arguments"))
+    return patch

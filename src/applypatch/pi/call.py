@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from .. import engine
+from .. import pipeline
 from ..report import Result
 from ..tool import patch_from
 from ..values.errors import PatchError
@@ -32,7 +32,7 @@ class Call:
     def run(self, text: str) -> view.Reply:
         try:
             text = patch_from(text) if text.startswith("{") else text
-            patch = localised(engine.read_patch(text, {"strict": self._settings.strict}))
+            patch = localised(pipeline.read_patch(text, {"strict": self._settings.strict}))
             return view.applied(self._with_consent(patch))
         except PatchError as error:
             return view.refused(error, self._denial)
@@ -46,7 +46,7 @@ class Call:
                     raise
 
     def _apply(self, patch: Patch) -> Result:
-        return engine.apply(
+        return pipeline.apply(
             patch,
             self._root,
             approve=self._approve,

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..planning import Change, File
+from ..planning import Change
 from ..report.diff import hunks
+from ..values.files import File
 from ..values.text import count_lines, printable
 
 _WIDEST = 1000  # pi compares changed lines word by word, which is slow on minified code

@@ -4,15 +4,15 @@ Recovery alone cannot say. With no journal to settle, the patch may be finished 
 So nothing is written until pi's session holds an intent, against which the files can be checked.
 """
 
+import os
 from typing import TypedDict
 
-from .. import engine
-from ..commit.step import digest_at
-from ..gate import Workspace
-from ..gate.disk import digest_of
+from .. import pipeline
+from ..pipeline.turn import Turn
 from ..report import Result
 from ..values.errors import PatchError
 from ..values.text import note_line
+from ..workspaces.commit.step import digest_at
 from . import view
 
 _NOT_APPLIED = "apply_patch was interrupted, and none of the patch is applied. No file was changed."
@@ -30,8 +30,9 @@ class Intent(TypedDict):
 
 
 def intent(plan: Result, root: str | None) -> Intent:
-    workspace = Workspace(root)
-    after = {c.path: digest_of(c.after.chunks()) for c in plan.files if c.after}
+    with Turn(root, {}) as turn:
+        workspace = turn.visit.bounds
+    after = {c.path: c.after.checksum() for c in plan.files if c.after}
     files = {
         key: [_fingerprint(digest_at(workspace.path(key))), _fingerprint(after.get(key))]
         for key in plan.paths
@@ -45,7 +46,7 @@ def settle(intent: Intent | None = None, cause: str | None = None) -> view.Reply
     verdict = _NOT_APPLIED
     if intent:
         try:
-            notes += engine.recover(intent["root"])
+            notes += pipeline.recover(intent["root"])
             verdict = _verdict(intent)
         except (PatchError, OSError) as error:
             why = error.problems[0].message if isinstance(error, PatchError) else error
@@ -56,8 +57,7 @@ def settle(intent: Intent | None = None, cause: str | None = None) -> view.Reply
 
 
 def _verdict(intent: Intent) -> str:
-    workspace = Workspace(intent["root"])
-    now = [_fingerprint(digest_at(workspace.path(key))) for key in intent["files"]]
+    now = [_fingerprint(digest_at(os.path.join(intent["root"], key))) for key in intent["files"]]
     before, after = map(list, zip(*intent["files"].values(), strict=True))
     if before == after or now not in (before, after):
         return _UNKNOWN

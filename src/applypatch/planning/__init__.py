@@ -2,6 +2,6 @@
 
 from .draft import Change, Draft, Plan
 from .planner import Planner
-from .tree import File, MemoryTree, Tree
+from .tree import Tree
 
-__all__ = ["Change", "Draft", "File", "MemoryTree", "Plan", "Planner", "Tree"]
+__all__ = ["Change", "Draft", "Plan", "Planner", "Tree"]

@@ -1,9 +1,9 @@
 """Checks on what an operation would write into a file or throw away with it."""
 
 from ..values.errors import refusal
+from ..values.files import File
 from ..values.patch import Operation
 from ..values.text import BOM, has_raw_bytes
-from .tree import File
 
 
 def check_quote(file: File, operation: Operation) -> None:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from ..values import edits as ed
 from ..values.errors import PatchError, refusal
+from ..values.files import File, parents
 from ..values.liberties import Liberty
 from ..values.patch import Kind
-from .tree import File, Tree, parents
+from .tree import Tree
 
 
 class Change(NamedTuple):
@@ -177,7 +178,7 @@ class Draft:
             elif origin != key:
                 kind: Kind = "move" if moves.get(origin or "") == key else "copy"
                 changes.append(Change(kind, key, origin, name, before, file, edits))
-            elif before[:5] == file[:5]:
+            elif before.is_same_as(file):
                 unchanged.append(name)
             else:
                 changes.append(Change("update", key, None, name, before, file, edits))

@@ -6,13 +6,14 @@ from itertools import groupby
 from ..placing import Placement, place
 from ..values.edits import Edit
 from ..values.errors import PatchError, Problem, refusal
+from ..values.files import File, parents
 from ..values.liberties import Liberty
 from ..values.patch import Operation
 from ..values.remedies import Remedy, Voice
 from ..values.text import BOM, has_raw_bytes
 from .content import check_encoding, check_quote
 from .draft import Draft, Entry, Plan
-from .tree import File, Tree, parents
+from .tree import Tree
 
 _EXPLAINED = 8  # more recovery blocks than this would not fit in a message
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..planning import Change, File
+from ..planning import Change
 from ..values.edits import Edit, line_start, skip_lines
+from ..values.files import File
 from ..values.text import lines_of
 
 _CONTEXT = 3

@@ -1,5 +1,6 @@
 """What a patch did, or would do."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..planning import Change, Plan
@@ -13,13 +14,15 @@ _MOST_NOTES = 30
 class Result:
     """`str()` is the text to give the model."""
 
-    def __init__(self, plan: Plan, name: str | None = None, dry_run: bool = False) -> None:
+    def __init__(
+        self, plan: Plan, id: str | None, dry_run: bool, recoveries: Sequence[str] = ()
+    ) -> None:
         self.files: tuple[Change, ...] = tuple(plan.changes)
         self.unchanged: tuple[str, ...] = tuple(plan.unchanged)
         self.liberties: tuple[Liberty, ...] = tuple(plan.liberties)
-        self.notes: tuple[str, ...] = (*plan.notes, *map(str, plan.liberties))
+        self.notes: tuple[str, ...] = (*recoveries, *plan.notes, *map(str, plan.liberties))
         """Recoveries, broken syntax, and the liberties in words."""
-        self.id = name
+        self.id = id
         """What `undo` takes; None if nothing was written, or history could not be."""
         self.dry_run = dry_run
 

@@ -9,6 +9,9 @@ from .errors import refusal
 
 StrPath = str | os.PathLike[str]
 
+WAIT = 30
+"""The seconds for which a patch waits its turn, unless `wait` says otherwise."""
+
 
 class Options(TypedDict, total=False):
     allow: Iterable[StrPath]
@@ -19,6 +22,7 @@ class Options(TypedDict, total=False):
     max_bytes: int | None
     require_syntax: bool
     wait: float
+    history: bool
 
 
 def settled(options: Options) -> Options:

@@ -54,6 +54,17 @@ def printable(text: str, limit: int | None = None) -> str:
     return "".join(c if c.isprintable() or c in _JOINERS or c == "\t" else escape(c) for c in text)
 
 
+def caseless(name: str) -> str:
+    """A name as a disk that ignores letter case compares it."""
+    if name.isascii():
+        return name.lower()
+    import unicodedata
+
+    # HFS+ also passes over format characters, such as a zero-width joiner.
+    kept = "".join(c for c in name if unicodedata.category(c) != "Cf")
+    return unicodedata.normalize("NFC", kept).casefold()
+
+
 def note_line(note: str) -> str:
     return f"note: {printable(note, 400)}"
 

@@ -3,8 +3,8 @@
 import os
 import time
 
-from .. import system
-from ..values.errors import refusal
+from ...values.errors import refusal
+from ..local import system
 
 
 class Lock:

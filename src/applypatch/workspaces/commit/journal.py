@@ -3,9 +3,9 @@
 import json
 import os
 
-from .. import system
-from ..gate import Workspace
-from ..gate.workspace import JOURNAL
+from ..bounds import Bounds
+from ..gate import JOURNAL
+from ..local import system
 from .step import Step, remove, remove_empty
 
 FORMAT = 1
@@ -22,24 +22,24 @@ class Journal:
         self.path, self.id, self.steps, self.prune = path, name, steps, prune
         self._size = 0
 
-    def write(self, workspace: Workspace) -> None:
+    def write(self, bounds: Bounds) -> None:
         fd = os.open(self.path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | system.BINARY, 0o600)
         try:
             record = {
                 "format": FORMAT,
                 "id": self.id,
                 # No copy, archive or clone keeps these, so they tie it to this very folder.
-                "inodes": [os.stat(workspace.root).st_ino, os.fstat(fd).st_ino],
+                "inodes": [os.stat(bounds.root).st_ino, os.fstat(fd).st_ino],
                 "steps": [
                     {
-                        "path": workspace.key(s.path),
+                        "path": bounds.key(s.path),
                         "up": len(s.between),
                         "old": s.old,
                         "new": s.new,
                     }
                     for s in self.steps
                 ],
-                "prune": list(map(workspace.key, self.prune)),
+                "prune": list(map(bounds.key, self.prune)),
             }
             data = json.dumps(record).encode() + b"\n"
             self._size = len(data)

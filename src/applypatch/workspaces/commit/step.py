@@ -11,9 +11,8 @@ import os
 import stat
 from contextlib import suppress
 
-from .. import system
-from ..gate.disk import digest_of
-from ..planning.tree import Digest
+from ...values.files import Digest, digest_of
+from ..local import system
 
 
 class Step:

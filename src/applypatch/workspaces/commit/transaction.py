@@ -8,30 +8,29 @@ Until the mark, any error or signal rolls back, by the same code that recovers f
 import os
 from collections.abc import Callable
 
-from .. import system
-from ..gate import Workspace
-from ..gate.disk import digest_of
-from ..planning import File, Plan
-from ..planning.tree import Digest, parents
-from ..values.errors import PatchError, refusal
+from ...planning import Plan
+from ...values.errors import PatchError, refusal
+from ...values.files import Digest, File, parents
+from ..bounds import Bounds
+from ..local import system
 from .journal import Journal
 from .step import Step, digest_at, in_order
 
 
 class Transaction:
-    def __init__(self, workspace: Workspace, plan: Plan, journal_path: str) -> None:
+    def __init__(self, bounds: Bounds, plan: Plan, journal_path: str) -> None:
         self.id = os.urandom(4).hex()
         self.is_done = False
-        self._workspace, self._reads = workspace, plan.reads
+        self._bounds, self._reads = bounds, plan.reads
         self._writes = plan.writes()
         self._revive = {
             path: mode
             for key, mode in sorted(plan.revive.items())
-            if not os.path.isdir(path := workspace.path(key))
+            if not os.path.isdir(path := bounds.path(key))
         }
         self._lasting: dict[str, bool] = {}
         self._steps = {key: self._step(n, key) for n, key in enumerate(self._writes)}
-        prune = [path for path in map(workspace.path, plan.prune) if self._may_prune(path)]
+        prune = [path for path in map(bounds.path, plan.prune) if self._may_prune(path)]
         self._journal = Journal(journal_path, self.id, list(self._steps.values()), prune)
 
     def digests(self) -> dict[str, Digest | None]:
@@ -39,14 +38,14 @@ class Transaction:
 
     def made_folders(self) -> list[str]:
         made = {folder for step in self._steps.values() if not step.old for folder in step.between}
-        return sorted(map(self._workspace.key, made), reverse=True)
+        return sorted(map(self._bounds.key, made), reverse=True)
 
     def doomed_folders(self) -> dict[str, int]:
         """The mode of each folder that the commit may remove."""
         replaced = (step.path for step in self._steps.values() if not step.old)
         folders = [folder for path in replaced for folder, _, _ in os.walk(path)]
         folders += filter(os.path.isdir, self._journal.prune)
-        return {self._workspace.key(path): os.stat(path).st_mode & 0o7777 for path in folders}
+        return {self._bounds.key(path): os.stat(path).st_mode & 0o7777 for path in folders}
 
     def commit(self, begun: Callable[[], None], taken: Callable[[str], None]) -> list[str]:
         """Make every change, or raise. Returns notes.
@@ -76,9 +75,9 @@ class Transaction:
 
     def _write(self, begun: Callable[[], None], taken: Callable[[str], None]) -> None:
         journal, careful = self._journal, not self._is_one_rename
-        journal.write(self._workspace)
+        journal.write(self._bounds)
         if careful:
-            system.sync([journal.path], [self._workspace.root])
+            system.sync([journal.path], [self._bounds.root])
         begun()
         staged = [self._stage(key, file) for key, file in self._writes.items() if file]
         folders = journal.folders() if careful else set()
@@ -133,7 +132,7 @@ class Transaction:
                     os.chmod(path, mode)
             journal.clean_up(done=True, sync=not self._is_one_rename)
             if self._is_one_rename:
-                system.sync(folders={*journal.folders(), self._workspace.root})
+                system.sync(folders={*journal.folders(), self._bounds.root})
         except OSError as error:
             return [f"cleaning up failed ({error.strerror}); the next run will finish it"]
         return []
@@ -161,14 +160,14 @@ class Transaction:
         # Our files go in the nearest folder that is there both before and after.
         above = parents(key)
         up = max((k + 1 for k, folder in enumerate(above) if not self._lasts(folder)), default=0)
-        new_digest = new and (new.digest or digest_of(new.chunks()))
-        return Step(self._workspace.path(key), up, old and old.digest, new_digest, f"{self.id}-{n}")
+        new_digest = new and new.checksum()
+        return Step(self._bounds.path(key), up, old and old.digest, new_digest, f"{self.id}-{n}")
 
     def _lasts(self, folder: str) -> bool:
         if folder not in self._lasting:
-            is_there = os.path.isdir(self._workspace.path(folder))
+            is_there = os.path.isdir(self._bounds.path(folder))
             self._lasting[folder] = is_there and folder not in self._writes
         return self._lasting[folder]
 
     def _may_prune(self, path: str) -> bool:
-        return self._workspace.holds(path) and path != self._workspace.base
+        return self._bounds.holds(path) and path != self._bounds.base

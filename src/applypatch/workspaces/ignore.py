@@ -1,21 +1,21 @@
 """Ignore files, read as git reads `.gitignore`: each speaks for its own folder and those below."""
 
-import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from .. import system
 from ..values.errors import refusal
-from ..values.text import BOM, codec_of
+from ..values.text import BOM, caseless, codec_of
+from .bounds import IGNORE_FILES
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-IGNORE_FILES = (".rooignore", ".applypatchignore")
-
 
 class Ignores:
-    def __init__(self, root: str) -> None:
-        self._root = root
+    """`top` ends in a slash, and `read` gives the bytes of the ignore file at a path, or None."""
+
+    def __init__(self, top: str, read: Callable[[str], bytes | None]) -> None:
+        self._top, self._read = top, read
         self._specs: dict[str, list[tuple[str, str, GitIgnoreSpec]]] = {}
         self._hidden_folders: dict[str, str | None] = {"": None}
 
@@ -36,7 +36,7 @@ class Ignores:
         # The deepest file of each name decides; one name cannot show what the other hides.
         verdicts: dict[str, str | None] = {}
         for top, name, spec in self._in_force(folder):
-            found = spec.check_file(_comparable(key[len(top) :]))
+            found = spec.check_file(caseless(key[len(top) :]))
             if found.include is not None:
                 verdicts[name] = f"{top}{name}" if found.include else None
         return next(filter(None, verdicts.values()), None)
@@ -44,23 +44,17 @@ class Ignores:
     def _in_force(self, folder: str) -> list[tuple[str, str, "GitIgnoreSpec"]]:
         if folder not in self._specs:
             above = self._in_force(folder[: folder.rfind("/", 0, -1) + 1]) if folder else []
-            paths = {name: os.path.join(self._root, folder, name) for name in IGNORE_FILES}
-            here = [(folder, name, _load(p)) for name, p in paths.items() if os.path.isfile(p)]
+            here = [(folder, n, spec) for n in IGNORE_FILES if (spec := self._load(folder + n))]
             self._specs[folder] = above + here
         return self._specs[folder]
 
+    def _load(self, key: str) -> "GitIgnoreSpec | None":
+        try:
+            if (data := self._read(self._top + key)) is None:
+                return None
+            from pathspec import GitIgnoreSpec
 
-def _load(path: str) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
-    try:
-        with open(path, "rb") as file:
-            data = file.read()
-        text = data.decode(codec_of(data), "surrogateescape").removeprefix(BOM)
-        return GitIgnoreSpec.from_lines(_comparable(text).splitlines(), backend="simple")
-    except (OSError, ValueError) as error:  # with its rules unknown, nothing is safe to touch
-        raise refusal("ignored", f"{os.path.basename(path)} cannot be read: {error}") from None
-
-
-def _comparable(text: str) -> str:
-    return system.caseless(text) if system.IGNORES_CASE else text
+            text = data.decode(codec_of(data), "surrogateescape").removeprefix(BOM)
+            return GitIgnoreSpec.from_lines(caseless(text).splitlines(), backend="simple")
+        except (OSError, ValueError) as error:  # with its rules unknown, nothing is safe to touch
+            raise refusal("ignored", f"{key} cannot be read: {error}") from None

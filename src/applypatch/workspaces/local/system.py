@@ -6,6 +6,8 @@ import stat
 import sys
 from collections.abc import Collection
 
+from ...values.text import caseless
+
 IGNORES_CASE = sys.platform in ("darwin", "win32")
 """Whether a name may lead to a file that spells it otherwise."""
 
@@ -40,16 +42,6 @@ def true_name(folder: str, name: str) -> str:
         if name not in names:
             return next((real for real in names if caseless(real) == caseless(name)), name)
     return name
-
-
-def caseless(name: str) -> str:
-    if name.isascii():
-        return name.lower()
-    import unicodedata
-
-    # HFS+ also passes over format characters, such as a zero-width joiner.
-    kept = "".join(c for c in name if unicodedata.category(c) != "Cf")
-    return unicodedata.normalize("NFC", kept).casefold()
 
 
 def try_lock(folder: str, shared: bool) -> int | None:

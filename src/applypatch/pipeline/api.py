@@ -1,0 +1,81 @@
+"""The library's functions. Each is a short way into the pipeline."""
+
+from collections.abc import Callable, Mapping
+from typing import Unpack
+
+from ..history import LogEntry
+from ..report import Result
+from ..values.options import WAIT, Options
+from ..values.patch import Patch
+from ..workspaces.memory import Asked, Memory
+from ..workspaces.protocol import Root
+from .call import Approve, Ask, Call
+from .commit import Progress
+from .prepare import Undo
+from .turn import Turn
+
+
+def apply(
+    patch: str | bytes | Patch,
+    root: Root = None,
+    *,
+    dry_run: bool = False,
+    approve: Approve | None = None,
+    reviewed: Result | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Apply a patch to the files under `root`, all of it or none, or raise `PatchError`.
+
+    `approve` is shown the plan, with no lock held. A host that asks in its own way passes the
+    dry run that it showed as `reviewed`. Either way, only that very plan is written.
+    """
+    call = Call(patch, root, options, dry_run=dry_run, review=bool(approve), reviewed=reviewed)
+    return call.run(_asking(approve), progress)
+
+
+def undo(
+    id: str | None = None,
+    root: Root = None,
+    *,
+    dry_run: bool = False,
+    approve: Approve | None = None,
+    reviewed: Result | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Take back a patch: by default, the latest that is not yet undone."""
+    call = Call(Undo(id), root, options, dry_run=dry_run, review=bool(approve), reviewed=reviewed)
+    return call.run(_asking(approve), progress)
+
+
+def log(root: Root = None) -> list[LogEntry]:
+    """The workspace's patches, the latest first. It changes no file, so it recovers nothing."""
+    with Turn(root, {}) as turn:
+        return turn.store.log()
+
+
+def recover(root: Root = None, *, wait: float = WAIT) -> list[str]:
+    """Settle an interrupted patch, as every patch does first. Says what it did, if anything."""
+    with Turn(root, {"wait": wait}) as turn:
+        return turn.recover()
+
+
+def apply_to_files(
+    patch: str | bytes | Patch, files: Mapping[str, str], **options: Unpack[Options]
+) -> dict[str, str]:
+    """Patch a mapping of path to text, and return the whole new mapping."""
+    memory = Memory(files)
+    Call(patch, memory, options | {"history": False}, notes=False).run()
+    return memory.files
+
+
+def plan(
+    patch: str | bytes | Patch, read: Callable[[str], str | None], **options: Unpack[Options]
+) -> Result:
+    """What `patch` would do. `read` gives a path's text, or None if there is no such file."""
+    return Call(patch, Asked(read), options, dry_run=True).run()
+
+
+def _asking(approve: Approve | None) -> Ask | None:
+    return approve and (lambda question: bool(question.plan and approve(question.plan)))

@@ -1,0 +1,160 @@
+"""One call of the tool, from its patch to its result, through any questions for a person.
+
+Hosts ask in different ways: a callback, a paused run, a second request. So a call never asks.
+`step` goes as far as it can and hands back a question, with no lock held; the host gives the
+`answer`, and steps again. With nothing to ask, one step prepares and commits in a single turn.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..report import Result
+from ..values.errors import PatchError, refusal
+from ..values.options import Options, settled
+from ..values.patch import Patch
+from ..values.remedies import Voice
+from ..values.text import note_line, printable
+from ..workspaces.protocol import Root
+from ..workspaces.tree import GatedTree
+from .commit import Progress, commit
+from .prepare import Prepared, Undo, joined, keep, prepare_patch, prepare_undo
+from .reading import read_patch
+from .turn import Turn
+
+
+class Question(NamedTuple):
+    """May these paths be used, or may this plan be written? `str()` puts it to a person."""
+
+    outside: tuple[str, ...] = ()
+    plan: Result | None = None
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def text(self, colour: bool = False) -> str:
+        from ..report.terminal import readable
+
+        if self.plan is None:
+            paths = (f"  {printable(path)}" for path in self.outside)
+            return "\n".join(["Outside the workspace:", *paths, "Allow these paths?"])
+        notes = (note_line(note) for note in self.plan.notes)
+        return "\n".join([readable(self.plan, colour), *notes, "Apply this patch?"])
+
+
+Ask = Callable[[Question], bool]
+Approve = Callable[[Result], bool]
+
+
+class Call:
+    """Each method may block, and a refusal is raised as a `PatchError`."""
+
+    def __init__(
+        self,
+        subject: str | bytes | Patch | Undo,
+        root: Root,
+        options: Options,
+        *,
+        dry_run: bool = False,
+        review: bool = False,
+        reviewed: Result | None = None,
+        asks_outside: bool = False,
+        flags: bool = False,
+        notes: bool = True,
+    ) -> None:
+        """
+        review        ask before writing any change
+        reviewed      a dry run that a person has already seen: no other plan is written
+        asks_outside  ask about paths outside the workspace, rather than refuse them
+        flags         the sender runs the command, so a refusal may name its options
+        notes         whether anyone will read the result's notes
+        """
+        self._root, self._options = root, settled(options)
+        if isinstance(subject, str | bytes):
+            subject = read_patch(subject, self._options)
+        self._subject, self._dry_run, self._wants_notes = subject, dry_run, notes
+        self._review, self._reviewed, self._asks_outside = review, reviewed, asks_outside
+        self._paths = subject.paths if isinstance(subject, Patch) else ()
+        self._voice = Voice(subject.form if isinstance(subject, Patch) else "patch", flags)
+        self._recoveries: list[str] = []
+        self._shown: Prepared | None = None
+        self._is_approved: bool | None = None  # None until the person has answered
+
+    def run(self, ask: Ask | None = None, progress: Progress | None = None) -> Result:
+        """Every step, for a host that can wait for each answer."""
+        while isinstance(outcome := self.step(progress), Question):
+            self.answer(outcome, ask(outcome) if ask else None)
+        return outcome
+
+    def step(self, progress: Progress | None = None) -> Question | Result:
+        try:
+            if self._shown and not self._is_approved:
+                raise refusal("rejected", _UNATTENDED if self._is_approved is None else _REJECTED)
+            with Turn(self._root, self._options, self._paths) as turn:
+                self._recoveries += turn.recover()
+                prepared = self._confirm(turn, self._shown) if self._shown else self._prepare(turn)
+                if isinstance(prepared, Question):
+                    return prepared
+                if self._dry_run:
+                    return self._result(prepared, dry_run=True)
+                if self._review and prepared.plan.changes and not self._shown:
+                    self._shown = prepared
+                    return Question(plan=self._result(prepared, dry_run=True))
+                return self._result(prepared, commit(turn, prepared, progress))
+        except PatchError as error:
+            error.paths, error.notes, error.voice = self._paths, (*self._recoveries,), self._voice
+            raise
+
+    def answer(self, question: Question, yes: bool | None) -> None:
+        """`yes` is None if there is nobody to ask."""
+        if question.plan:
+            self._is_approved = yes
+        elif yes:
+            self._options["allow"] = (*self._options["allow"], *question.outside)
+        else:
+            self._asks_outside = False
+
+    def _prepare(self, turn: Turn) -> Prepared | Question:
+        subject, patch = self._subject, None
+        try:
+            if isinstance(subject, Undo):
+                prepared = prepare_undo(turn, subject)
+            else:
+                patch = joined(turn, subject)
+                prepared = prepare_patch(turn, patch, self._voice, self._wants_notes)
+        except PatchError as error:
+            outside = [path for path in error.outside if path not in self._options["allow"]]
+            if outside and self._asks_outside:
+                return Question(tuple(outside))
+            if self._reviewed:
+                raise _changed(error.problems[0].path) from None
+            if patch and self._may_keep(turn, patch, error):
+                keep(turn, patch, error)
+            raise
+        if self._reviewed and self._reviewed.files != (changes := tuple(prepared.plan.changes)):
+            raise _changed(next((c.path for c in self._reviewed.files if c not in changes), None))
+        return prepared
+
+    def _may_keep(self, turn: Turn, patch: Patch, error: PatchError) -> bool:
+        if self._dry_run or not turn.keeps_history:
+            return False
+        # An operation has nowhere to put the id. A resume that lacks only a person's approval
+        # will be sent again as it is.
+        return patch.form != "operation" and not (patch.resume and error.outside)
+
+    def _confirm(self, turn: Turn, shown: Prepared) -> Prepared:
+        """What was approved is what is written, if all that it rests on still holds."""
+        if path := GatedTree(turn.visit, shown.encoding).first_changed(shown.seen):
+            raise _changed(path)
+        return shown
+
+    def _result(self, prepared: Prepared, id: str | None = None, dry_run: bool = False) -> Result:
+        return Result(prepared.plan, id, dry_run, self._recoveries)
+
+
+_REJECTED = "the patch was rejected in review"
+_UNATTENDED = "this patch needs a review, and there is nobody to ask"
+
+
+def _changed(path: str | None) -> PatchError:
+    message = "a file changed during the review: read it, and send the patch again"
+    return refusal("changed", message, path=path)

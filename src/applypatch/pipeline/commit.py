@@ -1,0 +1,54 @@
+"""Writing a prepared change, with its record in history."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from ..history import record
+from ..values.patch import Count
+from ..workspaces.protocol import Receipt
+from .prepare import Prepared
+from .turn import Turn
+
+Progress = Callable[[Count, int, int], None]
+"""Told of each file as it goes in: its counts, how many are done, and of how many."""
+
+
+def commit(turn: Turn, prepared: Prepared, progress: Progress | None) -> str | None:
+    """Returns the id in the log, if there is one. Notes are added to the plan."""
+    witness = _Witness(turn, prepared, progress)
+    if prepared.plan.changes:
+        prepared.plan.notes.extend(turn.visit.commit(prepared.plan, witness))
+    if prepared.resumes:
+        with suppress(OSError):
+            turn.store.keep(prepared.resumes, None)
+    return witness.logged
+
+
+class _Witness:
+    def __init__(self, turn: Turn, prepared: Prepared, progress: Progress | None) -> None:
+        self.logged: str | None = None
+        self._turn, self._prepared, self._progress = turn, prepared, progress
+        self._waiting = {c.path: c for c in prepared.plan.changes} if progress else {}
+        self._total = len(self._waiting)
+
+    def begun(self, receipt: Receipt) -> None:
+        if not self._turn.keeps_history:
+            return
+        plan, undoes = self._prepared.plan, self._prepared.undoes
+        body = record.body(plan, receipt, self._prepared.encoding)
+        try:
+            self._turn.store.add(receipt.id, record.head(plan, undoes), body)
+            self.logged = receipt.id
+        except OSError as error:
+            self._turn.store.forget(receipt.id)
+            why = f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+            plan.notes.insert(0, f"history was not written, so this cannot be undone ({why})")
+
+    def written(self, key: str) -> None:
+        if self._progress and (change := self._waiting.pop(key, None)):
+            done = self._total - len(self._waiting)
+            self._progress(Count(change.name, *change.counts), done, self._total)
+
+    def abandoned(self) -> None:
+        if self.logged:
+            self._turn.store.forget(self.logged)

@@ -1,0 +1,43 @@
+"""A turn in a workspace, with its history to hand."""
+
+from collections.abc import Sequence
+from os import PathLike
+
+from ..history import Store
+from ..values.errors import refusal
+from ..values.options import Options
+from ..workspaces.local import Local
+from ..workspaces.protocol import Root
+
+
+class Turn:
+    """Other writers wait while it is entered. An `OSError` inside it leaves as a refusal."""
+
+    def __init__(self, root: Root, options: Options, paths: Sequence[str] = ()) -> None:
+        self.options, self._paths = options, paths
+        self._workspace = Local(root) if root is None or isinstance(root, str | PathLike) else root
+
+    def __enter__(self) -> "Turn":
+        try:
+            self.visit = self._workspace.visit(self.options, self._paths)
+        except OSError as error:
+            raise _io_error(error) from error
+        self.store = Store(self.visit.shelf, self.visit.bounds.root)
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self.visit.close()
+        if isinstance(error, OSError):
+            raise _io_error(error) from error
+
+    @property
+    def keeps_history(self) -> bool:
+        return self.options.get("history", True)
+
+    def recover(self) -> list[str]:
+        """Settle an interrupted patch, and say how. This comes before any file is read."""
+        return self.visit.recover(self.store.forget)
+
+
+def _io_error(error: OSError) -> Exception:
+    return refusal("io_error", f"{error.strerror}: {error.filename}")

@@ -1,0 +1,81 @@
+"""A file as a value, and the paths that files go by."""
+
+import zlib
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from .text import codec_of
+
+Digest = tuple[int, int]  # size and CRC-32: it notices edits, and is no defence against forgery
+PathKind = Literal["file", "folder"]  # a link counts as a file
+
+_CHUNK = 1 << 18
+
+
+class File(NamedTuple):
+    text: str
+    """For a link, its target. Encoding it with `codec` gives back every byte."""
+    kind: Literal["text", "binary", "link"] = "text"
+    codec: str = "utf-8"
+    mode: int | None = None
+    """Permission bits; None for a new file, which gets the usual ones."""
+    executable: bool = False
+    origin: str | None = None
+    """The file on disk whose owner and extended attributes it keeps."""
+    digest: Digest | None = None
+    """Of the bytes on disk, until the text is changed."""
+
+    def chunks(self) -> Iterable[bytes]:
+        """Its bytes, in pieces where they are many, so that they are never all held twice."""
+        text, size = self.text, _CHUNK if self.codec == "utf-8" else len(self.text) + 1
+        for start in range(0, len(text), size):
+            yield text[start : start + size].encode(self.codec, "surrogateescape")
+
+    def checksum(self) -> Digest:
+        """Its digest, worked out if it is not known."""
+        return self.digest or digest_of(self.chunks())
+
+    def is_same_as(self, other: "File") -> bool:
+        """Whether writing one in the other's place would change nothing."""
+        is_alike = self.kind == other.kind and self.codec == other.codec
+        has_mode = self.mode == other.mode and self.executable == other.executable
+        return is_alike and has_mode and self.text == other.text
+
+    def with_text(self, text: str) -> "File":
+        return File(text, self.kind, self.codec, self.mode, self.executable, self.origin)
+
+
+def file_from(data: bytes, mode: int, origin: str, encoding: str | None) -> File:
+    """The file that holds these bytes. It is binary unless text would be written back the same."""
+    codec = codec_of(data, encoding)
+    facts = mode, bool(mode & 0o100), origin, digest_of([data])
+    try:
+        text = data.decode(codec, "surrogateescape")
+        is_faithful = codec == "utf-8" or text.encode(codec, "surrogateescape") == data
+        if is_faithful and text.find("\0", 0, 8000) < 0:
+            return File(text, "text", codec, *facts)
+    except UnicodeError:
+        pass
+    return File(data.decode("latin-1"), "binary", "latin-1", *facts)
+
+
+def link_to(target: str) -> File:
+    return File(target, "link", digest=digest_of([target.encode(errors="surrogateescape")]))
+
+
+def digest_of(chunks: Iterable[bytes]) -> Digest:
+    size = crc = 0
+    for chunk in chunks:
+        size, crc = size + len(chunk), zlib.crc32(chunk, crc)
+    return size, crc
+
+
+def parents(path: str) -> list[str]:
+    """The folders above a path, from the inside out, and short of the very top.
+
+    `parents("a/b/c")` is `["a/b", "a"]`, and `parents("/a/b")` is `["/a"]`.
+    """
+    found = []
+    while (path := path.rpartition("/")[0]) and not path.endswith(":"):
+        found.append(path)
+    return found

@@ -1,0 +1,152 @@
+"""A workspace that is a mapping of path to text."""
+
+import os
+import time
+from _thread import allocate_lock  # `threading` would slow the command's start
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from io import BytesIO
+from posixpath import normpath
+from typing import BinaryIO
+
+from ..planning import Plan
+from ..values.errors import refusal
+from ..values.files import File, PathKind, parents
+from ..values.options import WAIT, Options
+from .bounds import Bounds, join
+from .protocol import Receipt, Shelved, Witness
+
+_ROOT = "/(memory)"  # a folder that no patch would name
+_BOUNDS = Bounds(_ROOT, _ROOT, _ROOT)
+
+
+class Memory:
+    """Pass it as `root`, and read the files back as `files`. Its history lives in the object."""
+
+    def __init__(self, files: Mapping[str, str] | None = None) -> None:
+        self.files: dict[str, str] = dict(files or {})
+        self._shelf, self._lock = _Shelf(), allocate_lock()
+
+    def visit(self, options: Options, paths: Sequence[str]) -> "_Visit":
+        wait = options.get("wait", WAIT)
+        if not self._lock.acquire(timeout=wait):
+            raise refusal("locked", f"another patch has held the workspace for {wait:g} s")
+        return _Visit(self, options)
+
+    def _text(self, name: str) -> str | None:
+        return self.files.get(name)
+
+
+class Asked(Memory):
+    """Memory that asks a function for each file, so it can be read but not listed."""
+
+    def __init__(self, read: Callable[[str], str | None]) -> None:
+        super().__init__()
+        self._read = read
+
+    def _text(self, name: str) -> str | None:
+        return self._read(name)
+
+
+class _Visit:
+    def __init__(self, memory: Memory, options: Options) -> None:
+        self.shelf, self.close = memory._shelf, memory._lock.release
+        self._files, self._text = memory.files, memory._text
+        self._spellings: dict[str, str] | None = None
+        self._folders: set[str] | None = None
+        # A file that the caller put in the mapping is in the workspace, whatever its name.
+        allowed = [*map(str, options.get("allow", ())), *self._odd_names().values()]
+        self.bounds = _BOUNDS
+        if allowed:
+            self.bounds = _BOUNDS._replace(allowed=list(map(self.resolve, allowed)))
+
+    def recover(self, forget: Callable[[str], None]) -> list[str]:
+        return []
+
+    def read_ahead(self, paths: Sequence[str], admitted: Iterable[str]) -> None:
+        pass
+
+    def resolve(self, path: str) -> str:
+        return normpath(join(_ROOT, path))
+
+    def follow(self, path: str) -> str:
+        return path
+
+    def kind(self, path: str) -> PathKind | None:
+        if self._folders is None:
+            self._folders = {top for name in self._files for top in parents(self.resolve(name))}
+        if path in self._folders:
+            return "folder"
+        return None if self._text(self._name(path)) is None else "file"
+
+    def walk(self, folder: str, enters: Callable[[str], bool]) -> Iterator[str]:
+        for path in sorted(map(self.resolve, self._files)):
+            between = (top for top in reversed(parents(path)) if len(top) > len(folder))
+            if path.startswith(folder + "/") and all(map(enters, between)):
+                yield path
+
+    def ignore_file(self, path: str) -> bytes | None:
+        text = self._text(self._name(path))
+        return None if text is None else text.encode(errors="replace")
+
+    def read(self, path: str) -> File | None:
+        text = self._text(self._name(path))
+        if text is None and self.kind(path) == "folder":
+            raise refusal("not_a_file", "this is a folder")
+        return None if text is None else File(text)
+
+    def commit(self, plan: Plan, witness: Witness) -> list[str]:
+        writes = plan.writes()
+        try:
+            witness.begun(Receipt(os.urandom(4).hex(), {}))
+            for key in writes:
+                witness.written(key)
+        except BaseException:
+            witness.abandoned()
+            raise
+        for key, file in writes.items():
+            if file:
+                self._files[self._name(key)] = file.text
+            else:
+                del self._files[self._name(key)]
+        return []
+
+    def _name(self, path: str) -> str:
+        """The mapping's own name for a path or a key."""
+        key = path.removeprefix(_ROOT + "/")
+        return key if key in self._files else self._odd_names().get(key, key)
+
+    def _odd_names(self) -> dict[str, str]:
+        """The names in the mapping that are not keys, such as `./a` and `/a`, by their keys."""
+        if self._spellings is None:
+            names = "/" + "\0/".join(self._files)  # one scan spares most mappings the rest
+            odd = self._files if "//" in names or "./" in names else ()
+            keys = ((_BOUNDS.key(self.resolve(name)), name) for name in odd)
+            self._spellings = {key: name for key, name in keys if key != name or key[0] == "/"}
+        return self._spellings
+
+
+class _Shelf:
+    def __init__(self) -> None:
+        self._held: dict[str, tuple[bytes, float]] = {}
+
+    def names(self) -> list[str]:
+        return list(self._held)
+
+    def open(self, name: str) -> BinaryIO:
+        data, _ = self._get(name)
+        return BytesIO(data)
+
+    def stat(self, name: str) -> Shelved:
+        data, written = self._get(name)
+        return Shelved(len(data), written)
+
+    def write(self, name: str, data: bytes) -> None:
+        self._held[name] = data, time.time()
+
+    def remove(self, name: str) -> None:
+        self._held.pop(name, None)
+
+    def _get(self, name: str) -> tuple[bytes, float]:
+        if name not in self._held:
+            raise FileNotFoundError(name)
+        return self._held[name]

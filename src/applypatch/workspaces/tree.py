@@ -1,0 +1,119 @@
+"""A visit as the planner's tree. Every path passes the gate before it is read."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from posixpath import relpath
+from typing import Any
+
+from ..values.errors import PatchError, refusal
+from ..values.files import File, PathKind
+from ..values.text import caseless
+from .bounds import join
+from .gate import Gate, is_protected
+from .protocol import Visit
+
+Sights = dict[tuple[Callable[..., Any], tuple[Any, ...]], Any]
+"""Each question that was put to a tree, as a method and its arguments, with the answer."""
+
+_LONGEST_PATH = 4096
+_MOST_SUGGESTED_FROM = 50_000
+_NOT_SOURCE = ("node_modules", "__pycache__", ".venv", "venv", ".tox")
+
+
+class GatedTree:
+    def __init__(self, visit: Visit, encoding: str | None = None) -> None:
+        self.bounds, self.codec = visit.bounds, encoding or "utf-8"
+        self.seen: Sights = {}
+        self._visit, self._gate = visit, Gate(visit)
+        self._visible: list[str] | None = None
+
+    def read_ahead(self, paths: Sequence[str]) -> None:
+        """Let a far workspace fetch all of a patch's files at once."""
+        self._visit.read_ahead(paths, self._admitted(paths))
+
+    def first_changed(self, seen: Sights) -> str | None:
+        """The first path of which an earlier tree said something else than this one does."""
+        self.read_ahead([args[0] for method, args in seen if method is GatedTree.locate])
+        for (method, args), answer in seen.items():
+            with suppress(PatchError):
+                if method(self, *args) == answer:
+                    continue
+            return str(args[0])
+        return None
+
+    def locate(self, path: str, literal: bool = False) -> str:
+        key = self.seen[GatedTree.locate, (path, literal)] = self._locate(path, literal)
+        return key
+
+    def respell(self, path: str, key: str) -> str:
+        folder, slash, name = key.rpartition("/")
+        spelt = path.replace("\\", "/").rpartition("/")[2]
+        return folder + slash + spelt if caseless(spelt) == caseless(name) else key
+
+    def read(self, key: str) -> File | None:
+        file = self.seen[GatedTree.read, (key,)] = self._visit.read(self.bounds.path(key))
+        return file
+
+    def follow(self, key: str) -> str:
+        target = self.seen[GatedTree.follow, (key,)] = self._follow(key)
+        return target
+
+    def kind(self, key: str) -> PathKind | None:
+        return self._visit.kind(self.bounds.path(key))
+
+    def files_in(self, key: str) -> Iterator[str]:
+        return map(self.bounds.key, self._visit.walk(self.bounds.path(key), lambda _: True))
+
+    def visible(self) -> list[str]:
+        if self._visible is None:
+            paths = islice(self.shown(self.bounds.root), _MOST_SUGGESTED_FROM)
+            self._visible = [relpath(path, self.bounds.base) for path in paths]
+        return self._visible
+
+    def shown(self, folder: str) -> Iterator[str]:
+        """The files under a folder that may be named to a model, dependencies aside."""
+
+        def is_shown(path: str, is_folder: bool = False) -> bool:
+            name = path.rpartition("/")[2]
+            if is_protected(name) or (is_folder and name in _NOT_SOURCE):
+                return False
+            try:
+                return path != self.bounds.private and not self._gate.hides(path, is_folder)
+            except PatchError:
+                return False
+
+        return filter(is_shown, self._visit.walk(folder, lambda path: is_shown(path, True)))
+
+    def _locate(self, path: str, literal: bool) -> str:
+        if not _can_be_named(path):
+            raise refusal("bad_path", "no file can have this path")
+        base, home = self.bounds.base, self.bounds.home
+        is_odd = not literal and ("\\" in path or path.startswith("~/"))
+        if is_odd and not (base[0] == "/" and self._visit.kind(join(base, path))):
+            path = path.replace("\\", "/")
+            path = home + path[1:] if home and path.startswith("~/") else path
+        if path.rpartition("/")[2] in ("", ".", ".."):
+            raise refusal("bad_path", "this is not the path of a file")
+        if path[1:3] == ":/" and base[0] == "/" and not self._visit.kind(join(base, path)):
+            raise refusal("bad_path", "this is a Windows path; give one relative to the workspace")
+        return self._gate.admit(path)
+
+    def _follow(self, key: str) -> str:
+        return self._gate.admit(self._visit.follow(self.bounds.path(key)))
+
+    def _admitted(self, paths: Sequence[str]) -> Iterator[str]:
+        """Each path that the gate lets through, and then the file that it leads to."""
+        for path in paths:
+            with suppress(PatchError):  # the planner reports it in its turn
+                key = self._locate(path, literal=False)
+                yield self.bounds.path(key)
+                yield self.bounds.path(self._follow(key))
+
+
+def _can_be_named(path: str) -> bool:
+    try:
+        path.encode(errors="surrogateescape")
+    except UnicodeEncodeError:
+        return False
+    return "\0" not in path and len(path) <= _LONGEST_PATH
