@@ -49,6 +49,25 @@ class Hunk(NamedTuple):
         return [row[1:] for row in self.rows if row[0] == mark]
 
 
+class Replacement(NamedTuple):
+    """Text to find in a file, whole lines or not, and the text that takes its place."""
+
+    old: str
+    """If it is empty, `new` goes in before `line` or, with no line, is the whole of a new file."""
+    new: str
+    times: int | None = 1
+    """At how many places `old` is said to stand. None is all of them, however many."""
+    line: int | None = None
+    """The stated number of its first line."""
+    style: Literal["text", "unordered", "block", "divided"] = "text"
+    """
+    text       it reads the file as the replacements before it have left it
+    unordered  its sender may have meant that or the original, so the two must agree
+    block      it is whole lines, from a SEARCH/REPLACE block
+    divided    so is this, but more than one of the block's lines could be its divider
+    """
+
+
 class Operation(NamedTuple):
     """One file's section of a patch."""
 
@@ -68,6 +87,8 @@ class Operation(NamedTuple):
     """A diff's path without a leading folder that may not be the workspace's."""
     may_be_cut: bool = False
     """Its last hunk is short of new lines, so the diff is whole only if the file goes on."""
+    replacements: tuple[Replacement, ...] = ()
+    """An update has these or hunks, never both. A problem's `hunk` counts whichever it has."""
 
     def under(self, folder: str) -> "Operation":
         """The same operation, with its relative paths starting at `folder`."""
