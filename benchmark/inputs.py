@@ -1,6 +1,9 @@
-"""Seeded files that look like source code, and patches to them."""
+"""Files to time, and patches to them: seeded look-alikes of source code, and real source."""
 
 import random
+import sysconfig
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 WORDS = "value items count result index buffer config request handler name total path cache".split()
@@ -36,14 +39,45 @@ def edit(lines: int, hunks: int, seed: int = 0) -> Edit:
         a, b, c = chance.sample(WORDS, 3)
         shape = {0: "def {a}_{n}({b}, {c}):", 10: "    return {a}", 11: ""}.get(n % 12)
         old.append((chance.choice(SHAPES) if shape is None else shape).format(a=a, b=b, c=c, n=n))
-    new, rows, starts = list(old), [], []
+    places = [(2 * k + 1) * lines // (2 * hunks) // 12 * 12 + 3 for k in range(hunks)]
+    return changed(old, {at: f"    changed({k})" for k, at in enumerate(places)})
+
+
+def real(lines: int, hunks: int, seed: int = 0) -> Edit:
+    """The same, on the standard library: a module of about that length, or many end to end."""
+    modules = _standard_library()
+    if alike := [module for module in modules if abs(len(module) - lines) <= lines // 10]:
+        old = alike[seed % len(alike)]
+    else:
+        old = [line for module in modules for line in module][:lines]
+    text, changes = "\n".join(old), {}
     for k in range(hunks):
-        at = (2 * k + 1) * lines // (2 * hunks) // 12 * 12 + 3
-        new[at] = f"    changed({k})"
+        at = (2 * k + 1) * len(old) // (2 * hunks)
+        # A place that every tool agrees on: its lines stand nowhere else.
+        while not old[at][-1:].isalnum() or text.count("\n".join(old[at - 3 : at + 4])) > 1:
+            at = at + 1 if at + 5 < len(old) else 3
+        changes[at] = old[at] + "  # changed"
+    return changed(old, dict(sorted(changes.items())))
+
+
+def changed(old: list[str], changes: dict[int, str]) -> Edit:
+    new, rows = list(old), []
+    for at, line in changes.items():
+        new[at] = line
         context = [" " + line for line in old[at - 3 : at + 4]]
-        rows.append([*context[:3], "-" + old[at], "+" + new[at], *context[4:]])
-        starts.append(at - 2)
+        rows.append([*context[:3], "-" + old[at], "+" + line, *context[4:]])
+    starts = [at - 2 for at in changes]
     return Edit("\n".join(old) + "\n", "\n".join(new) + "\n", rows, starts)
+
+
+@cache
+def _standard_library() -> list[list[str]]:
+    paths = sorted(Path(sysconfig.get_path("stdlib")).rglob("*.py"))
+    texts = (
+        p.read_bytes().decode(errors="replace") for p in paths if "site-packages" not in p.parts
+    )
+    plain = (text for text in texts if not any(odd in text for odd in "\r\f\0\ufeff\ufffd"))
+    return [text.removesuffix("\n").split("\n") for text in plain]
 
 
 def codex(edits: dict[str, Edit]) -> str:

@@ -27,8 +27,7 @@ METER = (
 Contest = dict[str, Callable[[], float]]  # each runs once, checks itself, and gives seconds
 
 
-def in_memory(lines: int, hunks: int, repeat: int) -> Contest:
-    edit = inputs.edit(lines, hunks)
+def in_memory(edit: inputs.Edit, repeat: int) -> Contest:
     patch, body, files = inputs.codex({"f": edit}), edit.body(), {"f": edit.before}
 
     def timed(call: Callable[[], str]) -> Callable[[], float]:
@@ -91,40 +90,52 @@ def report(work: str, contest: Contest, rounds: int, peer: str, target: float) -
     ms = {name: 1000 * statistics.median(seconds) for name, seconds in times.items()}
     ratio = ms["applypatch"] / ms[peer]
     others = ", ".join(f"{name} {figure(value)}" for name, value in list(ms.items())[1:])
-    verdict = "met" if ratio <= target else "missed"
-    cells = work, figure(ms["applypatch"]), others, f"{ratio:.2f} x {peer}", f"{target}, {verdict}"
+    cells = work, figure(ms["applypatch"]), others, f"{ratio:.2f} x {peer}", verdict(ratio, target)
     print("|", " | ".join(cells), "|", flush=True)
+
+
+def verdict(ratio: float, target: float) -> str:
+    return f"{target}, {'met' if ratio <= target else 'missed'}"
 
 
 def figure(ms: float) -> str:
     return f"{ms:.3g}" if ms < 100 else f"{ms:.0f}"
 
 
-def memory(top: Path) -> None:
-    edit = inputs.edit(500_000, 200)
-    ws, patch = Path(tempfile.mkdtemp(dir=top)), inputs.codex({"f": edit})
-    (ws / "f").write_text(edit.before)
+def memory(top: Path, edit: inputs.Edit) -> None:
+    ws, exact = Path(tempfile.mkdtemp(dir=top)), inputs.codex({"f": edit})
+    patches = {
+        "Exact": exact,
+        "Loose matches": exact.replace("\n+", " \n+"),
+        "Refusal": exact.replace("\n+", " stale\n+"),
+    }
 
-    def peak(*command: str) -> float:
+    def peak(patch: str, *command: str) -> float:
+        (ws / "f").write_text(edit.before)
         meter = [sys.executable, "-ISc", METER, *command]
         done = subprocess.run(meter, input=patch.encode(), cwd=ws, capture_output=True, check=True)
         return int(done.stdout.split()[-1]) / 1024
 
-    floor, ours = peak(sys.executable, "-c", "pass"), peak(COMMAND)
-    size = (len(edit.before) + len(patch)) / 2**20
-    print(f"\nPeak memory on {size:.1f} MiB of input: {ours:.1f} MiB, which is the interpreter's")
-    print(f"{floor:.1f} MiB plus {(ours - floor) / size:.1f} x the input (target: 4).")
+    floor, size = peak("", sys.executable, "-c", "pass"), len(edit.before.encode()) / 2**20
+    print(f"\n| {size:.1f} MiB of input | Peak, MiB | Beyond the interpreter | Target |")
+    print("|---|---|---|---|")
+    for work, patch in patches.items():
+        ours = peak(patch, COMMAND)
+        ratio = (ours - floor) / size
+        print(f"| {work} | {ours:.1f} | {ratio:.1f} x the input | {verdict(ratio, 4)} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--codex", required=True, help="Codex's binary, linked as apply_patch")
-    codex = os.path.abspath(parser.parse_args().codex)
-    small, large = inputs.edit(200, 2), inputs.edit(500_000, 200)
-    many = [inputs.edit(300, 1, seed) for seed in range(1000)]
+    parser.add_argument("--seeded", action="store_true", help="on made-up source, all ASCII")
+    args = parser.parse_args()
+    codex, make = os.path.abspath(args.codex), inputs.edit if args.seeded else inputs.real
+    small, large = make(200, 2), make(500_000, 200)
+    many = [make(300, 1, seed) for seed in range(1000)]
     print("| Work | Ours, ms | Peers, ms | Ratio | Target |\n|---|---|---|---|---|")
-    report("In memory, 200 lines, 2 hunks", in_memory(200, 2, 200), 21, "apply_diff", 0.5)
-    report("In memory, 500,000 lines, 200 hunks", in_memory(500_000, 200, 1), 9, "apply_diff", 0.5)
+    report("In memory, 200 lines, 2 hunks", in_memory(small, 200), 21, "apply_diff", 0.5)
+    report("In memory, 500,000 lines, 200 hunks", in_memory(large, 1), 9, "apply_diff", 0.25)
     with tempfile.TemporaryDirectory(prefix="bench-") as tmp:
         top = Path(tmp)
         os.environ["XDG_STATE_HOME"] = str(top / "state")
@@ -132,13 +143,13 @@ def main() -> None:
         for suffix in ("txt", "py"):
             one, files = {f"f.{suffix}": small}, {f"{n}.{suffix}": e for n, e in enumerate(many)}
             work = f"200 lines, .{suffix}"
-            report(f"`apply` on disk, {work}", on_disk(top, codex, one, True), 101, "Codex", 0.5)
-            report(f"Command, {work}", on_disk(top, codex, one), 41, "python -c pass", 4)
+            report(f"`apply` on disk, {work}", on_disk(top, codex, one, True), 101, "Codex", 0.3)
+            report(f"Command, {work}", on_disk(top, codex, one), 41, "python -c pass", 2.5)
             work = f"Command, 1,000 files of 300 lines, .{suffix}"
-            report(work, on_disk(top, codex, files), 7, "Codex", 1.5)
+            report(work, on_disk(top, codex, files), 7, "Codex", 1)
         work = "Command, 500,000 lines, 200 hunks"
         report(work, on_disk(top, codex, {"f.py": large}), 7, "Codex", 0.5)
-        memory(top)
+        memory(top, large)
 
 
 if __name__ == "__main__":

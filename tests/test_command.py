@@ -80,6 +80,15 @@ def test_the_common_path_imports_nothing_heavy(ws):
     assert set(done.stdout.decode().split()).isdisjoint(heavy.split())
 
 
+@pytest.mark.parametrize("wanted", ["", "1"])
+def test_an_internal_error_shows_its_traceback_on_request(ws, monkeypatch, wanted):
+    monkeypatch.setenv("APPLYPATCH_TRACEBACK", wanted)
+    code = "from applypatch import cli, pipeline; pipeline.Call = None; exit(cli.main())"
+    done = subprocess.run([sys.executable, "-c", code, PATCH], cwd=ws, capture_output=True)
+    assert (done.returncode, b"TypeError" in done.stderr) == (1, True)
+    assert (b"Traceback" in done.stderr) == bool(wanted)
+
+
 def at_terminal(ws, patch, options="", answers=(), **env):
     """Run the command on a real terminal with the patch on stdin. Returns all that it showed."""
     lay(ws.parent, {"p": patch})

@@ -42,6 +42,8 @@ def main(argv: list[str] | None = None) -> int:
         _say("apply_patch: interrupted", to_stderr=True)
         return 130
     except Exception as error:  # a model reads this, and a traceback would only mislead it
+        if os.environ.get("APPLYPATCH_TRACEBACK"):
+            raise
         _say(printable(f"apply_patch: internal error: {error!r}", 400), to_stderr=True)
         return 1
     finally:
