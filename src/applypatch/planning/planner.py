@@ -13,6 +13,7 @@ from ..values.remedies import Remedy, Voice
 from ..values.text import BOM, has_raw_bytes
 from .content import check_encoding, check_quote
 from .draft import Draft, Entry, Plan
+from .names import Names
 from .tree import Tree
 
 _EXPLAINED = 8  # more recovery blocks than this would not fit in a message
@@ -31,12 +32,13 @@ class Planner:
 
     def plan(self, operations: Sequence[Operation]) -> Plan:
         """The changes, or a `PatchError` with every problem."""
+        names = Names(operations, self._draft)
         for commit, group in groupby(enumerate(operations), lambda pair: pair[1].commit):
             numbered = list(group)
             taken = {} if commit is None else self._take_sources(numbered)
             for n, operation in numbered:
                 try:
-                    self._run(n, operation, taken.get(n))
+                    self._run(n, names.settle(operation), taken.get(n))
                 except PatchError as error:
                     self._problems.append(error.about(operation.path, n))
         if self._problems:
@@ -63,7 +65,7 @@ class Planner:
 
     def _run(self, n: int, operation: Operation, taken: tuple[str, Entry] | None) -> None:
         draft, kind = self._draft, operation.kind
-        key = taken[0] if taken else self._locate(operation)
+        key = taken[0] if taken else draft.locate(operation.path, operation.dialect == "git")
         to = key if operation.to is None else self._destination(operation, key)
         if self._strict:
             self._claim({to} if kind == "copy" else {key, to})
@@ -90,20 +92,6 @@ class Planner:
         if kind != "delete" and not (entry.file.kind == "link" and kind == "update"):
             draft.put(to, entry)
         return None
-
-    def _locate(self, operation: Operation) -> str:
-        literal = operation.dialect == "git"
-        if operation.alias is None:
-            return self._draft.locate(operation.path, literal)
-        keys = [self._draft.locate(path, literal) for path in (operation.path, operation.alias)]
-        there = [key for key in keys if self._draft.get(key)]
-        if len(there) != 1:
-            message = (
-                f"the diff also names {operation.alias}, and {'both' if there else 'neither'} "
-                "of the two exist: name one file, or drop leading folders with -p 1"
-            )
-            raise refusal("bad_path" if there else "not_found", message)
-        return there[0]
 
     def _destination(self, operation: Operation, key: str) -> str:
         assert operation.to
