@@ -1,15 +1,16 @@
 """The real MCP client on both protocol versions: over stdio, and in process for details."""
 
+import json
 import os
 
 import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 from mcp.shared.exceptions import MCPError
-from mcp.types import ElicitResult
+from mcp.types import ElicitResult, Implementation
 
+import applypatch
 from applypatch.mcp import make_server
-from applypatch.tool import INSTRUCTIONS
 from hosts import scene
 from support import COMMAND, envelope, lay, read, update
 
@@ -46,7 +47,12 @@ class Person:
 
 
 def said(result):
-    return "\n\n".join(part.text for part in result.content)
+    """The text, short of the id."""
+    return "\n\n".join(part.text for part in result.content).partition("\nundo id: ")[0]
+
+
+def facts(result):
+    return result.meta["applypatch"]
 
 
 async def patch(client, text, **more):
@@ -61,7 +67,6 @@ async def test_a_failed_patch_is_mended_from_its_recovery_block_and_then_undone(
 
     async with Client(command(ws), mode=mode) as client:
         assert client.protocol_version == {"auto": "2026-07-28", "legacy": "2025-11-25"}[mode]
-        assert client.instructions == INSTRUCTIONS
         tools = (await client.list_tools()).tools
         assert [tool.name for tool in tools] == ["apply_patch", "undo_patch"]
         assert all(tool.annotations.destructive_hint for tool in tools)
@@ -70,7 +75,7 @@ async def test_a_failed_patch_is_mended_from_its_recovery_block_and_then_undone(
         summary, recovery = refusal.content
         assert refusal.is_error
         assert summary.text.endswith("No file was changed.")
-        assert [error["code"] for error in refusal.structured_content["errors"]] == ["no_match"]
+        assert facts(refusal) == {"ok": False, "code": "no_match", "resume": recovery.text[-8:]}
         assert read(ws) == scene.BEFORE
 
         arguments = {"input": scene.retry(recovery.text)}
@@ -78,7 +83,8 @@ async def test_a_failed_patch_is_mended_from_its_recovery_block_and_then_undone(
         assert (result.is_error, said(result)) == (False, scene.SUCCESS)
         assert read(ws) == scene.AFTER
 
-        await client.call_tool("undo_patch", {"id": result.structured_content["id"]})
+        assert result.content[0].text.endswith(f"\nundo id: {facts(result)['id']}")
+        await client.call_tool("undo_patch", {"id": facts(result)["id"]})
         assert read(ws) == scene.BEFORE
     assert [news[:2] for news in progress] == [(1, 2), (2, 2)]
     assert {news[2] for news in progress} == {"+1 -0 NOTES.md", "+1 -1 config.py"}
@@ -91,11 +97,11 @@ async def test_one_stale_hunk_of_thirty_is_sent_alone_under_strict_review(ws, mo
     lay(ws, {"f": text})
     person, server = Person(YES), command(ws, "--review", "--strict")
     async with Client(server, mode=mode, elicitation_callback=person) as client:
-        assert "no text around" in said(await patch(client, scene.WRAPPED))
+        assert facts(await patch(client, scene.WRAPPED))["code"] == "strict"
         resume = said(await patch(client, stale)).splitlines()[-1]
         retry = envelope(f"{resume}\n*** Update File: f\n{hunks[17]}")
         assert not (await patch(client, retry)).is_error
-        assert (await patch(client, retry)).structured_content["errors"][0]["code"] == "resume"
+        assert facts(await patch(client, retry))["code"] == "resume"
     assert read(ws)["f"] == text.replace("line", "edit")
     assert person.asked[0].count("\n+edit") == 30
 
@@ -104,7 +110,7 @@ async def test_a_dry_run_writes_nothing_and_needs_no_review(ws, mode):
     async with Client(make_server(ws, review=True), mode=mode) as client:
         result = await client.call_tool("apply_patch", {"patch": scene.GOOD, "dry_run": True})
     assert said(result).startswith("Dry run.")
-    assert "+timeout = 90" in result.structured_content["diff"]
+    assert facts(result) == {"ok": True, "id": None}
     assert read(ws) == scene.BEFORE
 
 
@@ -122,7 +128,7 @@ async def test_a_dry_run_writes_nothing_and_needs_no_review(ws, mode):
 async def test_bad_arguments_are_a_refusal(ws, mode, name, arguments):
     async with Client(make_server(ws), mode=mode) as client:
         result = await client.call_tool(name, arguments)
-    assert result.structured_content["errors"][0]["code"] == "parse_error"
+    assert facts(result)["code"] == "parse_error"
 
 
 async def test_an_unknown_tool_is_a_protocol_error(ws, mode):
@@ -204,13 +210,11 @@ async def test_a_file_outside_is_neither_quoted_nor_written_before_a_yes(ws, mod
     assert (ws.parent / "secret.txt").read_text().endswith("and more\n")
 
 
-async def test_a_diff_that_is_too_long_or_not_utf_8_is_left_out(ws, mode):
-    lay(ws, {"latin": b"caf\xe9\nold\n", "long": "line\n" * 9000})
+async def test_a_file_that_is_not_utf_8_is_quoted_and_patched(ws, mode):
+    lay(ws, {"latin": b"caf\xe9\nold\n"})
     async with Client(command(ws), mode=mode) as client:
         assert r"caf\xe9" in said(await patch(client, update("latin", "-cafe\n")))
-        for text in (update("latin", "-old\n+new\n"), envelope("*** Delete File: long\n")):
-            data = (await patch(client, text)).structured_content
-            assert (data["ok"], data["diff"]) == (True, None)
+        assert not (await patch(client, update("latin", "-old\n+new\n"))).is_error
     assert (ws / "latin").read_bytes() == b"caf\xe9\nnew\n"
 
 
@@ -227,3 +231,45 @@ async def test_a_call_cancelled_while_it_writes_leaves_the_tree_whole(ws, mode):
         assert scope.cancel_called
         assert said(await patch(client, scene.GOOD)) == scene.SUCCESS
     assert read(ws) in (scene.AFTER, scene.AFTER | many)
+
+
+async def test_a_result_costs_little_more_than_its_text_even_if_all_of_it_is_shown(ws, mode):
+    lay(ws, {"long": "line\n" * 9000})
+    async with Client(make_server(ws), mode=mode) as client:
+        for text in (scene.STALE, envelope("*** Delete File: long\n"), "no patch"):
+            result = await patch(client, text)
+            assert result.structured_content is None
+            shown = json.dumps([[part.text for part in result.content], facts(result)])
+            assert len(shown) <= 1.3 * len(said(result)) + 150
+
+
+async def test_the_instructions_fit_any_client_and_cover_refusals(ws, mode):
+    async with Client(make_server(ws), mode=mode) as client:
+        assert len(client.instructions) <= 2048
+        for words in ("no file was changed", "Candidate", "*** Resume:", "rejected", "undo id"):
+            assert words in client.instructions
+
+
+async def test_a_client_that_would_echo_the_patch_gets_a_refusal_as_plain_text(ws, mode):
+    gemini = Implementation(name="gemini-cli-mcp-client", version="1")
+    async with Client(make_server(ws), mode=mode, client_info=gemini) as client:
+        result = await patch(client, scene.STALE)
+    assert (result.is_error, facts(result)["ok"]) == (False, False)
+    assert "No file was changed." in said(result)
+
+
+async def test_calls_sent_together_take_effect_in_order(ws, mode):
+    lay(ws, {"f": "0\n"})
+    async with Client(command(ws), mode=mode) as client, anyio.create_task_group() as calls:
+        for n in range(20):
+            calls.start_soon(patch, client, update("f", f"-{n}\n+{n + 1}\n"))
+    assert read(ws)["f"] == "20\n"
+
+
+async def test_memory_is_served_like_a_folder(mode):
+    memory = applypatch.Memory(scene.BEFORE)
+    async with Client(make_server(memory), mode=mode) as client:
+        await patch(client, scene.retry(said(await patch(client, scene.STALE))))
+        assert memory.files == scene.AFTER
+        await client.call_tool("undo_patch", {})
+    assert memory.files == scene.BEFORE

@@ -44,6 +44,14 @@ def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
     if name == "tool":
         forms = ("custom", "function", "anthropic", "grammar", "schema", "instructions", "skill")
         add("form", nargs="?", choices=forms, default="custom", help="default: custom")
+    if name == "mcp":
+        clients = "claude-code claude-desktop codex cursor gemini opencode vscode".split()
+        add(
+            "--setup",
+            choices=clients,
+            metavar="CLIENT",
+            help=f"print a set-up with these options, for one of: {', '.join(clients)}",
+        )
     if name not in ("tool", "pi-path"):
         add(
             "--root",

@@ -113,9 +113,15 @@ def _recover(arguments: Arguments, as_json: bool) -> None:
 def _mcp(arguments: Arguments, as_json: bool) -> None:
     try:
         from ..mcp import serve
+        from ..mcp.clients import set_up
     except ModuleNotFoundError as error:
         raise UsageError(f"apply_patch mcp needs the extra applypatch[mcp]: {error}") from None
-    serve(**arguments)
+    if client := arguments.pop("setup", None):
+        advice, text = set_up(client, arguments)
+        _say(advice, to_stderr=True)
+        _say(text)
+    else:
+        serve(**arguments)
 
 
 def _tool(arguments: Arguments, as_json: bool) -> None:

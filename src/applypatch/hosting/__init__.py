@@ -1,6 +1,6 @@
 """What the hosts share. No host's SDK is imported here."""
 
-from .outcome import Outcome
+from .outcome import Outcome, parts_of
 from .waiting import Waiting
 
-__all__ = ["Outcome", "Waiting"]
+__all__ = ["Outcome", "Waiting", "parts_of"]

@@ -4,3 +4,8 @@ from ..report import Result
 from ..values.errors import PatchError
 
 Outcome = Result | PatchError
+
+
+def parts_of(outcome: Outcome) -> list[str]:
+    """The text for the model: a result, or a refusal's summary and then its recovery blocks."""
+    return outcome.parts() if isinstance(outcome, PatchError) else [str(outcome)]

@@ -1,5 +1,6 @@
-"""A Model Context Protocol server with two tools, `apply_patch` and `undo_patch`."""
+"""A Model Context Protocol server. Its tools are the table in `tools.py`."""
 
-from .server import make_server, serve
+from .server import make_server
+from .stdio import serve
 
 __all__ = ["make_server", "serve"]

@@ -1,87 +1,73 @@
-"""The tools as a client sees them: their schemas and their results."""
+"""The tools: what a client sees of each, and how its arguments are read."""
 
-import json
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
-from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 
-from ..hosting import Outcome
-from ..tool import DESCRIPTION, NAME, SCHEMA
-from ..values.errors import PatchError
-from ..values.text import has_raw_bytes
+from ..formats.arguments import PATCH_NAMES
+from ..pipeline import Undo
+from ..tool import DESCRIPTION, NAME, SCHEMA, patch_from
+from ..values.errors import refusal
+from ..values.options import Options
+from ..values.patch import Patch
 
-# Some clients give the model the structured result, so it must not flood a context.
-_LONGEST_DIFF = 16_000
-_MOST_ERRORS = 100
+Arguments = dict[str, Any]
+T = TypeVar("T")
 
 _DRY_RUN = {"type": "boolean", "description": "Say what would change, and write nothing."}
 _ID = {"type": "string", "description": "The id in a patch's result. Default: the latest patch."}
-_TEXTS = {"type": "array", "items": {"type": "string"}}
-_OBJECTS = {"type": "array", "items": {"type": "object"}}
-_TEXT_OR_NULL = {"type": ["string", "null"]}
-_OUTPUT = {
-    "type": "object",
-    "properties": {
-        "ok": {"type": "boolean"},
-        "text": {"type": "string"},
-        "paths": _TEXTS,
-        "notes": _TEXTS,
-        "id": _TEXT_OR_NULL,
-        "dry_run": {"type": "boolean"},
-        "files": _OBJECTS,
-        "unchanged": _TEXTS,
-        "diff": _TEXT_OR_NULL,
-        "errors": _OBJECTS,
-        "resume": _TEXT_OR_NULL,
-    },
-    "required": ["ok", "text", "paths", "notes"],
-}
 _WRITES = ToolAnnotations(
     read_only_hint=False, destructive_hint=True, idempotent_hint=False, open_world_hint=False
 )
-
-APPLY = Tool(
-    name=NAME,
-    title="Apply a patch",
-    description=DESCRIPTION,
-    # Open to other properties, since `patch` is accepted as the other name of `input`.
-    input_schema={
-        "type": "object",
-        "properties": SCHEMA["properties"] | {"dry_run": _DRY_RUN},
-        "required": SCHEMA["required"],
-    },
-    output_schema=_OUTPUT,
-    annotations=_WRITES,
-)
-UNDO = Tool(
-    name="undo_patch",
-    title="Undo a patch",
-    description=(
-        "Take back a patch that apply_patch made, keeping later edits elsewhere in its files. "
-        "It is refused if a later edit overlaps the patch."
-    ),
-    input_schema={"type": "object", "properties": {"id": _ID, "dry_run": _DRY_RUN}},
-    output_schema=_OUTPUT,
-    annotations=_WRITES,
+_UNDO = (
+    "Take back a change that this server made, keeping later edits elsewhere in its files. "
+    "It is refused if a later edit overlaps the change."
 )
 
 
-def result_of(outcome: Outcome) -> CallToolResult:
-    data = outcome.to_dict()
-    if isinstance(outcome, PatchError):
-        parts = outcome.parts()
-        del data["errors"][_MOST_ERRORS:]
-    else:
-        parts = [str(outcome)]
-        if len(data["diff"]) > _LONGEST_DIFF or has_raw_bytes(data["diff"]):
-            data["diff"] = None
-    return CallToolResult(
-        content=[TextContent(text=part) for part in _sendable(parts)],
-        structured_content=_sendable(data),
-        is_error=not data["ok"],
+class Entry(NamedTuple):
+    tool: Tool
+    read: Callable[[Arguments, Options], str | Patch | Undo]
+    """What the arguments ask for, or a refusal. `dry_run` has been taken out of them."""
+
+
+def take(arguments: Arguments, name: str, kind: type[T]) -> T | None:
+    """Remove an optional argument, and return it."""
+    value = arguments.pop(name, None)
+    if value is not None and not isinstance(value, kind):
+        raise refusal("parse_error", f"expected a {kind.__name__} as `{name}`")
+    return value
+
+
+def _tool(name: str, title: str, description: str, schema: dict[str, Any]) -> Tool:
+    # Open to other properties, so that a client lets an argument's other names through.
+    opened = {key: value for key, value in schema.items() if key != "additionalProperties"}
+    opened["properties"] = schema["properties"] | {"dry_run": _DRY_RUN}
+    return Tool(
+        name=name, title=title, description=description, input_schema=opened, annotations=_WRITES
     )
 
 
-def _sendable(value: object) -> Any:
-    """`value` with `?` for each byte that is not UTF-8, as in a file's name: the SDK sends none."""
-    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+def _read_patch(arguments: Arguments, options: Options) -> str:
+    _expect_only(arguments, *PATCH_NAMES)
+    return patch_from(arguments)
+
+
+def _read_undo(arguments: Arguments, options: Options) -> Undo:
+    _expect_only(arguments, "id")
+    return Undo(take(arguments, "id", str) or None)
+
+
+def _expect_only(arguments: Arguments, *names: str) -> None:
+    """Nothing is passed over: a misspelt `dry_run` would write, and a misspelt `id` would undo."""
+    if unknown := [name for name in arguments if name not in names]:
+        raise refusal("parse_error", f"the tool has no argument `{unknown[0]}`")
+
+
+_UNDO_SCHEMA = {"type": "object", "properties": {"id": _ID}}
+_ENTRIES = (
+    Entry(_tool(NAME, "Apply a patch", DESCRIPTION, SCHEMA), _read_patch),
+    Entry(_tool("undo_patch", "Undo a patch", _UNDO, _UNDO_SCHEMA), _read_undo),
+)
+TOOLS = {entry.tool.name: entry for entry in _ENTRIES}

@@ -16,7 +16,7 @@ from ..values.remedies import Voice
 from ..values.text import note_line, printable
 from ..workspaces.protocol import Root
 from ..workspaces.tree import GatedTree
-from .commit import Progress, commit
+from .commit import Brake, Progress, commit
 from .prepare import Prepared, Undo, joined, keep, prepare_patch, prepare_undo
 from .reading import read_patch
 from .turn import Turn
@@ -75,6 +75,7 @@ class Call:
         self._review, self._reviewed, self._asks_outside = review, reviewed, asks_outside
         self._paths = subject.paths if isinstance(subject, Patch) else ()
         self._voice = Voice(subject.form if isinstance(subject, Patch) else "patch", flags)
+        self.brake = Brake()
         self._recoveries: list[str] = []
         self._shown: Prepared | None = None
         self._is_approved: bool | None = None  # None until the person has answered
@@ -99,7 +100,7 @@ class Call:
                 if self._review and prepared.plan.changes and not self._shown:
                     self._shown = prepared
                     return Question(plan=self._result(prepared, dry_run=True))
-                return self._result(prepared, commit(turn, prepared, progress))
+                return self._result(prepared, commit(turn, prepared, progress, self.brake))
         except PatchError as error:
             error.paths, error.notes, error.voice = self._paths, (*self._recoveries,), self._voice
             raise

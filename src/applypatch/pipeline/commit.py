@@ -1,9 +1,11 @@
 """Writing a prepared change, with its record in history."""
 
+from _thread import allocate_lock  # `threading` would slow the command's start
 from collections.abc import Callable
 from contextlib import suppress
 
 from ..history import record
+from ..values.errors import refusal
 from ..values.patch import Count
 from ..workspaces.protocol import Receipt
 from .prepare import Prepared
@@ -13,11 +15,32 @@ Progress = Callable[[Count, int, int], None]
 """Told of each file as it goes in: its counts, how many are done, and of how many."""
 
 
-def commit(turn: Turn, prepared: Prepared, progress: Progress | None) -> str | None:
+class Brake:
+    """Lets another thread stop a commit: one that has not begun never will."""
+
+    def __init__(self) -> None:
+        self.writing, self._is_pulled = allocate_lock(), False
+
+    def pull(self) -> None:
+        self._is_pulled = True
+
+    def wait(self) -> None:
+        """Block until a commit that is under way has ended, or has been rolled back."""
+        with self.writing:
+            pass
+
+    def check(self) -> None:
+        if self._is_pulled:
+            raise refusal("interrupted", "the call was cancelled")
+
+
+def commit(turn: Turn, prepared: Prepared, progress: Progress | None, brake: Brake) -> str | None:
     """Returns the id in the log, if there is one. Notes are added to the plan."""
-    witness = _Witness(turn, prepared, progress)
+    witness = _Witness(turn, prepared, progress, brake)
     if prepared.plan.changes:
-        prepared.plan.notes.extend(turn.visit.commit(prepared.plan, witness))
+        with brake.writing:
+            brake.check()
+            prepared.plan.notes.extend(turn.visit.commit(prepared.plan, witness))
     if prepared.resumes:
         with suppress(OSError):
             turn.store.keep(prepared.resumes, None)
@@ -25,8 +48,11 @@ def commit(turn: Turn, prepared: Prepared, progress: Progress | None) -> str | N
 
 
 class _Witness:
-    def __init__(self, turn: Turn, prepared: Prepared, progress: Progress | None) -> None:
+    def __init__(
+        self, turn: Turn, prepared: Prepared, progress: Progress | None, brake: Brake
+    ) -> None:
         self.logged: str | None = None
+        self._brake = brake
         self._turn, self._prepared, self._progress = turn, prepared, progress
         self._waiting = {c.path: c for c in prepared.plan.changes} if progress else {}
         self._total = len(self._waiting)
@@ -45,6 +71,7 @@ class _Witness:
             plan.notes.insert(0, f"history was not written, so this cannot be undone ({why})")
 
     def written(self, key: str) -> None:
+        self._brake.check()
         if self._progress and (change := self._waiting.pop(key, None)):
             done = self._total - len(self._waiting)
             self._progress(Count(change.name, *change.counts), done, self._total)
