@@ -14,8 +14,8 @@ import atheris
 with atheris.instrument_imports(include=["applypatch"]):
     import applypatch
     import applypatch.placing.explain
-    import applypatch.placing.indentation
-    import applypatch.placing.repairs
+    import applypatch.placing.rules
+    import applypatch.placing.settle
 
 CASES = Path(__file__).parent.parent / "tests/cases"
 

@@ -40,7 +40,7 @@ def test_only_the_changed_bytes_change(ws, case):
 
 def test_a_named_encoding_is_used_and_none_is_guessed(ws):
     lay(ws, {"f": b"caf\xe9\nx\n"})
-    assert "--encoding" in str(refused(applypatch.apply, update("f", "-x\n+é\n"), ws))
+    assert "its encoding" in str(refused(applypatch.apply, update("f", "-x\n+é\n"), ws))
     assert "set the encoding" in str(refused(applypatch.apply, update("f", "-café\n"), ws))
     assert codes(refused(applypatch.apply, update("f", "+語\n"), ws, encoding="cp1252")) == [
         "encoding"

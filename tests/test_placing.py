@@ -64,12 +64,13 @@ APPLIED = {
         halted(TWO, 0).replace("start", "go", 1),
         "",
     ),
-    "same block as the hunk before": (
-        "def a():\n    x = 1\n    stop()\ndef b():\n    stop()\n",
-        "@@\n-    x = 1\n" + HALT,
-        "def a():\n    halt()\ndef b():\n    stop()\n",
-        "",
+    "closer of the block just edited": (
+        "a {\n  x\n}\nb {\n}\n",
+        "@@\n-  x\n@@\n }\n+c {}\n",
+        "a {\n}\nc {}\nb {\n}\n",
+        "end of the block",
     ),
+    "only the context is dedented": ("    a\n", "@@\n a\n+    b\n", "    a\n    b\n", "indentation"),
     "landmark merely above": (
         "import os\ndef a():\n    x = 1\ndef b():\n    stop()\n",
         "@@\n def a():\n" + HALT,
@@ -198,7 +199,6 @@ REFUSED = {
     ),
     "not at the end": ("a\nb\n", "@@\n a\n+x\n*** End of File\n", "no_match"),
     "no one indentation rule": ("a\n    b\n", "@@\n a\n b\n+c\n", "indentation"),
-    "only the context is dedented": ("    a\n", "@@\n a\n+    b\n", "indentation"),
     "same line twice": ("a\nb\n", "@@\n-a\n+x\n@@\n-a\n+y\n", "overlap"),
     "same point twice": ("a\nb\n", "@@\n a\n+x\n@@\n a\n+y\n", "overlap"),
     "appended twice": ("a\nb\n", "@@\n+b\n", "already_applied"),
@@ -213,7 +213,7 @@ def test_what_is_not_settled_is_refused(case):
     assert set(codes(refused(patched, text, hunks))) == {code}
 
 
-@pytest.mark.parametrize("case", ["same block as the hunk before", "shared context", "misquoted"])
+@pytest.mark.parametrize("case", ["closer of the block just edited", "shared context", "misquoted"])
 def test_strict_makes_no_choice_and_no_repair(case):
     refused(patched, *APPLIED[case][:2], strict=True)
 

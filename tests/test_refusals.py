@@ -58,7 +58,7 @@ def test_a_stale_hunk_in_full():
         ">> 1 | a = 1\n"
         ">> 2 | rate = 60\n"
         "   3 | b = 2\n"
-        "First difference, line 2:\n"
+        "Line 2 differs:\n"
         '  quoted: "rate = 65"\n'
         '  found:  "rate = 60"',
     ]

@@ -48,9 +48,7 @@ def prepare_patch(turn: Turn, patch: Patch, voice: Voice, notes: bool = True) ->
     plan = planner.plan(patch.operations)
     plan.liberties[:0] = patch.liberties
     if notes or options.get("require_syntax"):
-        from ..planning.syntax import broken_files
-
-        broken = list(broken_files(plan.changes, planner.placements))
+        broken = planner.broken_files(plan)
         if broken and options.get("require_syntax"):
             raise PatchError(*broken)
         plan.notes[:0] = [f"{problem.place()}: {problem.message}" for problem in broken]

@@ -1,5 +1,7 @@
 """Where in a text each hunk goes, and the edits that follow. Pure."""
 
+from .placeholders import placeholder_miss
 from .placer import Placement, place
+from .readings import Miss
 
-__all__ = ["Placement", "place"]
+__all__ = ["Miss", "Placement", "place", "placeholder_miss"]

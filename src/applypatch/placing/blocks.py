@@ -4,9 +4,9 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
-from ..values.edits import line_start
-from .compare import indent_of
-from .source import Source
+from .compare import depth_of, words_of
+from .page import Page
+from .readings import Span
 
 _MARKDOWN = (".md", ".markdown", ".mdx")
 _SECTIONED = (".ini", ".toml", ".cfg", ".conf")
@@ -16,141 +16,159 @@ _CONTROL |= {"try", "except", "catch", "finally", "return", "unless", "foreach"}
 _DEFINING = {"def", "class", "function", "func", "fn", "fun", "sub", "impl", "struct", "interface"}
 
 
-def end_of(source: Source, head: int) -> int:
-    """Where the block under the line at `head` ends, its closing line included."""
-    text, headings = source.text, _headings(source)
-    n = bisect_left(headings, (head, 0))
-    if n < len(headings) and headings[n][0] == head:
-        later = (headings[k] for k in range(n + 1, len(headings)))
-        return next((at for at, rank in later if rank <= headings[n][1]), len(text))
-    line = source.line(head)
-    shallow = re.compile(rf"\n[ \t]{{0,{len(indent_of(line))}}}[^\s]")
-    end, previous = head + len(line) + 1, line
-    at = end
-    while found := shallow.search(text, at - 1):
-        start = found.start() + 1
-        if text[at:start].strip():
-            end, previous = start, ""
-        line = source.line(start)
-        at = start + len(line) + 1
-        if _is_aside(source, line):
+def end_of(page: Page, head: int) -> int:
+    """The line after the block under `head`, whose closing line is part of it."""
+    sections = _sections(page)
+    n = bisect_left(sections, (head, 0))
+    if n < len(sections) and sections[n][0] == head:
+        later = (sections[k] for k in range(n + 1, len(sections)))
+        return next((line for line, rank in later if rank <= sections[n][1]), len(page))
+    previous = page.line(head)
+    depth, end = depth_of(previous), head + 1
+    shallow = re.compile(rf"\n[ \t]{{0,{depth}}}\S")
+    n = head
+    while found := shallow.search(page.text, page.offset(n + 1) - 1):
+        has_body = page.text_from(n + 1) < (n := page.line_at(found.end() - 1))
+        if has_body:
+            end, previous = n, ""
+        line = page.line(n)
+        if _is_aside(page, line):
             continue
-        level = len(indent_of(line)) == len(indent_of(source.line(head)))
         goes_on = line.lstrip().startswith("{") or previous.lstrip().startswith("@")
-        if not level or not (goes_on or (_is_closer(line) and end > source.after(head))):
+        if depth_of(line) != depth or not (goes_on or (is_closer(line) and end > head + 1)):
             return end
-        end, previous = at, line
-    return len(text) if text[at:].strip() else end
+        end, previous = n + 1, line
+    return len(page) if page.text_from(n + 1) < len(page) else end
 
 
-def opens_block(source: Source, at: int) -> bool:
-    return bool(source.text[source.after(at) : end_of(source, at)].strip())
+def opens_block(page: Page, n: int) -> bool:
+    return bool(page.line(n).strip()) and page.text_from(n + 1) < end_of(page, n)
 
 
-def enclosing(source: Source, at: int) -> Iterator[int]:
-    """The heads of the blocks around the line at `at`, from the inside out."""
-    text, line = source.text, source.line(at)
-    depth = len(indent_of(line)) + _is_closer(line) if line.strip() else 1 << 30
-    head = at
+def enclosing(page: Page, n: int) -> Iterator[int]:
+    """The heads of the blocks around line `n`, from the inside out."""
+    line = page.line(n)
+    depth = depth_of(line) + is_closer(line) if line.strip() else 1 << 30
+    head = n
     while depth and head:
-        head = text.rfind("\n", 0, head - 1) + 1
-        line = source.line(head)
-        if line.strip() and len(indent_of(line)) < depth and not _is_aside(source, line):
+        head -= 1
+        line = page.line(head)
+        if depth_of(line) < depth and line.strip() and not _is_aside(page, line):
             # `):` and a lone `{` continue a head that is further up.
-            if _is_closer(line) or (line.strip() == "{" and head):
-                depth = len(indent_of(line)) + 1
+            if is_closer(line) or (line.strip() == "{" and head):
+                depth = depth_of(line) + 1
             else:
-                depth = len(indent_of(line))
+                depth = depth_of(line)
                 yield head
-    headings, rank = _headings(source), 7
-    for n in reversed(range(bisect_right(headings, (at, 7)))):
-        if headings[n][1] < rank:
-            head, rank = headings[n]
-            if head != at:
+    sections, rank = _sections(page), 7
+    for k in reversed(range(bisect_right(sections, (n, 7)))):
+        if sections[k][1] < rank:
+            head, rank = sections[k]
+            if head != n:
                 yield head
         if rank == 1:
             break
 
 
-def smallest_holding(source: Source, earlier: int, later: int) -> tuple[int, int] | None:
+def smallest_holding(page: Page, earlier: int, later: int) -> Span | None:
     """The smallest block that holds both lines; None if only the whole file does."""
-    if source.line(earlier).strip() and later < (end := end_of(source, earlier)):
+    if page.line(earlier).strip() and later < (end := end_of(page, earlier)):
         return earlier, end
-    for head in enclosing(source, earlier):
-        if later < (end := end_of(source, head)):
+    for head in enclosing(page, earlier):
+        if later < (end := end_of(page, head)):
             return head, end
     return None
 
 
-def head_among(source: Source, start: int, end: int) -> int:
+def head_among(page: Page, start: int, end: int) -> int:
     """The line of a landmark that counts: the outermost whose block goes on past it."""
     last = start
-    while start < end:
-        if source.line(start).strip():
-            last = start
-            if source.text[end : end_of(source, start)].strip():
+    for n in range(start, end):
+        if page.line(n).strip():
+            last = n
+            if page.text_from(end) < end_of(page, n):
                 break
-        start = source.after(start)
     return last
 
 
-def own_block(source: Source, head: int) -> tuple[int, int] | None:
+def own_block(page: Page, head: int) -> Span | None:
     """The block that a line opens or, failing that, the rest of the one that it is in."""
-    if opens_block(source, head):
-        return head, end_of(source, head)
-    parent = next(enclosing(source, head), None)
-    return None if parent is None else (head, end_of(source, parent))
+    if opens_block(page, head):
+        return head, end_of(page, head)
+    parent = next(enclosing(page, head), None)
+    return None if parent is None else (head, end_of(page, parent))
 
 
-def is_in_sibling(source: Source, head: int, at: int) -> bool:
-    """Whether `at` is inside another function (or section, or key) like the one at `head`."""
-    kind, depth = _kind(source.line(head)), len(indent_of(source.line(head)))
-    for other in enclosing(source, first_text(source, at)):
-        line = source.line(other)
+def is_in_sibling(page: Page, head: int, n: int) -> bool:
+    """Whether line `n` is inside another function (or section, or key) like the one at `head`."""
+    kind, depth = kind_of(page.line(head)), depth_of(page.line(head))
+    for other in enclosing(page, page.text_from(n)):
+        line = page.line(other)
         if other <= head:
             break
-        if len(indent_of(line)) <= depth and kind is not None and _kind(line) == kind:
+        if depth_of(line) <= depth and kind != "control" and kind_of(line) == kind:
             return True
     return False
 
 
-def first_text(source: Source, at: int) -> int:
-    """The first line from `at` on that is not blank."""
-    found = re.compile(r"\S").search(source.text, at)
-    return line_start(source.text, found.start()) if found else at
-
-
-def _kind(line: str) -> str | None:
-    words = re.findall(r"\w+", line[:200])
+def kind_of(line: str) -> str:
+    """What the head of a block is: `control`, `definition` or `other`."""
+    words = words_of(line[:200])
     if words and words[0] in _CONTROL:
-        return None
+        return "control"
     called = "(" in line and ("=>" in line or "=" not in line.partition("(")[0])
-    return "definition" if called or _DEFINING.intersection(words[:4]) else "other"
+    return "definition" if called or is_declaration(line) else "other"
 
 
-def _is_closer(line: str) -> bool:
+def is_declaration(line: str) -> bool:
+    return not _DEFINING.isdisjoint(words_of(line[:200])[:4])
+
+
+def is_closer(line: str) -> bool:
     text = line.strip()
     return text.startswith((")", "]", "}", "</")) or text.rstrip(";") in _CLOSING_WORDS
 
 
-def _is_aside(source: Source, line: str) -> bool:
+def is_comment(line: str) -> bool:
+    return line.lstrip().startswith(("#", "//", "/*", "* ", "<!--"))
+
+
+def looks_open(line: str) -> bool:
+    """Whether a line, seen alone, asks for deeper lines under it."""
+    text = line.strip()
+    is_tag = text.startswith("<") and text.endswith(">") and "/" not in text and "!" not in text
+    opens = text.endswith((":", "{", "(", "[", "=>", " do", " then"))
+    return is_tag or (opens and not is_comment(text))
+
+
+def is_prose(page: Page) -> bool:
+    return page.path.lower().endswith((*_MARKDOWN, ".rst", ".txt"))
+
+
+def rank_of(page: Page, line: str) -> int | None:
+    """1 for a `[section]` or a top heading, 2 for the next level, and None for other lines."""
+    if page.path.endswith(_SECTIONED):
+        return 1 if line.startswith("[") else None
+    found = re.match(r"#{1,6}(?= )", line) if page.path.lower().endswith(_MARKDOWN) else None
+    return found and found.end()
+
+
+def _is_aside(page: Page, line: str) -> bool:
     """Comments, preprocessor lines and labels often ignore the indentation around them."""
-    if source.path.endswith((".c", ".h", ".cc", ".cpp", ".go")) and line.rstrip().endswith(":"):
+    if page.path.endswith((".c", ".h", ".cc", ".cpp", ".go")) and line.rstrip().endswith(":"):
         return line.rstrip()[:-1].isidentifier()
-    return line.startswith(("#", "//")) and not source.path.endswith((*_MARKDOWN, ".css"))
+    return line.startswith(("#", "//")) and not page.path.endswith((*_MARKDOWN, ".css"))
 
 
-def _headings(source: Source) -> list[tuple[int, int]]:
-    """The position and rank of each Markdown heading or `[section]`."""
-    if source.headings is None:
-        source.headings = []
-        if source.path.endswith(_SECTIONED):
-            source.headings = [(m.start(), 1) for m in re.finditer(r"(?m)^\[", source.text)]
-        elif source.path.lower().endswith(_MARKDOWN):
-            fence = ""
-            for found in re.finditer(r"(?m)^(?:(#{1,6}) | *(`{3,}|~{3,}))", source.text):
-                if found[1] and not fence:
-                    source.headings.append((found.start(), len(found[1])))
-                elif found[2] and found[2].startswith(fence):
-                    fence = "" if fence else found[2]
-    return source.headings
+def _sections(page: Page) -> list[tuple[int, int]]:
+    """The line and rank of each Markdown heading or `[section]` outside a fence."""
+    if page.sections is None:
+        page.sections, fence = [], ""
+        has_sections = page.path.lower().endswith(_MARKDOWN + _SECTIONED)
+        pattern = r"(?m)^(?:[#\[].*| *(`{3,}|~{3,}))"
+        for found in re.finditer(pattern, page.text) if has_sections else ():
+            if found[1] and found[1].startswith(fence):
+                fence = "" if fence else found[1]
+            elif not fence and (rank := rank_of(page, found[0])):
+                page.sections.append((page.line_at(found.start()), rank))
+    return page.sections

@@ -1,130 +1,138 @@
-"""Choosing among the places that are left, hunk by hunk from the top."""
+"""Choosing among the places that guides and order have left. The first rule that can, chooses."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
-from ..values.edits import Edit, line_start, splice
+from ..values.liberties import Liberty
 from . import blocks, guides
-from .fit import edits_of, requote
-from .slot import Slot
-from .source import Source
+from .order import Proposals
+from .page import Page
+from .readings import Proposal
 
 _MOST_COMPARED = 2000
 _MOST_NEIGHBOURS = 100
 
-
-def choose(slots: list[Slot], ordered: bool, strict: bool) -> None:
-    """Leave each changing hunk with one place or a miss. A landmark may keep several."""
-    floor = 0
-    earlier: Slot | None = None  # the nearest hunk above that has its place
-    for n, slot in enumerate(slots):
-        previous = slots[n - 1] if n else None
-        landmark = previous if previous and previous.hunk.is_landmark and previous.starts else None
-        if len(slot.starts) > 1:
-            slot.starts = slot.between(floor) or slot.starts
-        if len(slot.starts) > 1:
-            start = _by_number(slots, n)
-            if start is None and not strict:
-                # Where order has already failed, a loose match does not follow from it.
-                start = _by_block(slot, landmark, earlier if ordered or slot.exact else None)
-            if start is None and not strict and not slot.hunk.is_landmark:
-                start = _if_all_alike(slot)
-            if start is not None:
-                slot.starts = (start,)
-            elif not slot.hunk.is_landmark:
-                slot.fail("ambiguous", f"the lines fit {len(slot.starts)} places", slot.starts)
-        if (slot.marks or landmark) and slot.starts and not slot.hunk.is_landmark:
-            guides.check_own_block(slot, slot.marks or _marks(landmark, slot.starts[0]))
-        if slot.starts and ordered:
-            floor = slot.end(slot.starts[0])
-        if len(slot.starts) == 1:
-            earlier = slot
-        elif not slot.hunk.is_landmark:
-            earlier = None
+_OFFSET = Liberty("line_offset", "chosen by its line number, moved as its neighbours' are")
+_HEADING = Liberty("same_block", "chosen as the one place in the block that its @@ text names")
+_SAME_BLOCK = Liberty("same_block", "chosen as the one place in its guide's block")
+_BLOCK_END = Liberty("block_end", "chosen as the end of the block of the hunk before")
 
 
-def stated_start(slots: list[Slot], n: int) -> list[int]:
+class Choice(NamedTuple):
+    """Hunk `n` fits several places. Those above it in `proposals` have been chosen for."""
+
+    page: Page
+    proposals: Proposals
+    n: int
+
+    @property
+    def proposal(self) -> Proposal:
+        return self.proposals[self.n]
+
+    def landmark(self, back: int = 1) -> Proposal | None:
+        above = self.proposals.get(self.n - back)
+        return above if above and above.starts and above.hunk.is_landmark else None
+
+
+def stated_starts(proposals: Proposals, n: int) -> list[int]:
     """Where hunk `n`'s line number points, after the offset that each settled neighbour shows."""
-    slot, shifts = slots[n], set()
-    if slot.hunk.line is None:
+    line, shifts = proposals[n].hunk.line, set()
+    if line is None:
         return []
-    for side in (range(n - 1, -1, -1), range(n + 1, len(slots))):
-        for other in (slots[k] for k in side[:_MOST_NEIGHBOURS]):
-            if other.hunk.line is not None and len(other.starts) == 1 and other.quoted:
-                shifts.add(slot.source.number(other.starts[0]) - other.hunk.line)
+    for step in (-1, 1):
+        for other in map(proposals.get, range(n + step, n + step * _MOST_NEIGHBOURS, step)):
+            if other and other.hunk.line is not None and len(other.starts) == 1 and other.size:
+                shifts.add(other.starts[0] + 1 - other.hunk.line)
                 break
-    starts = [slot.source.position(slot.hunk.line + shift) for shift in sorted(shifts or {0})]
-    return [start for start in starts if start is not None]
+    return [line - 1 + shift for shift in sorted(shifts or {0})]
 
 
-def _by_number(slots: list[Slot], n: int) -> int | None:
-    pointed = [start for start in stated_start(slots, n) if slots[n].between(start, start)]
-    return pointed[0] if len(pointed) == 1 else None
-
-
-def _by_block(slot: Slot, landmark: Slot | None, earlier: Slot | None) -> int | None:
-    """The same-block rule, from a landmark, an anchor or the hunk before."""
-    source = slot.source
-    for marks in (_marks(landmark), slot.marks):
-        if len(marks) > 1:
-            marks = guides.owners(source, marks, slot.starts)
-        if len(marks) > 1 and earlier and (mark := _first_in_block(earlier, marks)) is not None:
-            marks = [mark]
-        below = slot.between(marks[0]) if len(marks) == 1 else ()
-        if below and (len(below) == 1 or _stands_alone(source, marks[0], below, 0)):
-            return below[0]
-    if earlier and not landmark and not slot.marks and slot.block.strip():
-        return _first_in_block(earlier, slot.starts)
+def _by_number(choice: Choice) -> Proposal | None:
+    proposal, line = choice.proposal, choice.proposal.hunk.line
+    if line is None:
+        return None
+    pointed = [s for s in stated_starts(choice.proposals, choice.n) if proposal.between(s, s)]
+    if pointed == [line - 1]:
+        named = _named_by_heading(choice)
+        return proposal.at(line - 1) if not named or line - 1 in named else None
+    if len(pointed) == 1 and not proposal.between(line - 1, line - 1):
+        named = _named_by_heading(choice)
+        return proposal.at(pointed[0], _OFFSET) if not named or pointed[0] in named else None
     return None
 
 
-def _first_in_block(earlier: Slot, starts: Sequence[int]) -> int | None:
-    (start,) = earlier.starts
-    n = bisect_left(starts, earlier.end(start))
-    if earlier.hunk.is_landmark:
-        origin = blocks.head_among(earlier.source, start, earlier.end(start))
-    else:
-        rows = earlier.hunk.rows
-        lead = next(k for k, row in enumerate(rows) if row[0] != " ")
-        origin = earlier.source.after(start, lead)
-        origin = line_start(earlier.source.text, origin, up=rows[lead][0] == "+")
-    alone = n < len(starts) and _stands_alone(earlier.source, origin, starts, n)
-    return starts[n] if alone else None
-
-
-def _stands_alone(source: Source, origin: int, starts: Sequence[int], n: int) -> bool:
-    """Whether no other place is in the smallest block that holds `origin` and place `n`."""
-    block = blocks.smallest_holding(source, origin, starts[n])
-    rivals = [starts[k] for k in (n - 1, n + 1) if 0 <= k < len(starts)]
-    return block is not None and not any(block[0] <= at < block[1] for at in rivals)
-
-
-def _marks(landmark: Slot | None, near: int | None = None) -> Sequence[int]:
-    """The head line of each place of a landmark, or of just the one nearest above `near`."""
-    if landmark is None:
-        return ()
-    starts = landmark.starts
-    if near is not None:
-        starts = landmark.between(0, near)[-1:] or starts[:1]
-    if len(starts) > guides.MOST_MARKS:
-        return ()
-    return [blocks.head_among(landmark.source, at, landmark.end(at)) for at in starts]
-
-
-def _if_all_alike(slot: Slot) -> int | None:
-    """The first place, if every place gives the same file."""
-    if len(slot.starts) > _MOST_COMPARED:
+def _by_heading(choice: Choice) -> Proposal | None:
+    """Only where the number points at no place. Where it points at another, they are rivals."""
+    proposal, named = choice.proposal, _named_by_heading(choice)
+    numbered = [*stated_starts(choice.proposals, choice.n), (proposal.hunk.line or 0) - 1]
+    if len(named) != 1 or any(proposal.between(start, start) for start in numbered):
         return None
-    for one, other in pairwise(slot.starts):
-        text = slot.source.text[one : slot.end(other)]
-        results = set()
-        for start in (one, other):
-            hunk = requote(slot, start)
-            if hunk is None:
-                return None
-            edits: list[Edit] = edits_of(hunk, start - one)
-            results.add(splice(text, edits))
-        if len(results) > 1:
+    return proposal.at(named[0], _HEADING)
+
+
+def _named_by_heading(choice: Choice) -> list[int]:
+    """The places in the blocks that the text after `@@ -n +n @@` names."""
+    page, proposal = choice.page, choice.proposal
+    marks = guides.lines_named(page, proposal.hunk.heading) if proposal.hunk.heading else ()
+    spans = [(mark, blocks.end_of(page, mark)) for mark in marks[: guides.MOST_MARKS]]
+    return [s for head, end in spans for s in proposal.between(head - proposal.size + 1, end - 1)]
+
+
+def _by_block(choice: Choice) -> Proposal | None:
+    """From a guide, take the first place if the smallest block that holds both has no other."""
+    page, proposal, landmark = choice.page, choice.proposal, choice.landmark()
+    for marks in (guides.heads_of(page, landmark) if landmark else (), proposal.marks):
+        if len(marks) > 1:
+            marks = guides.owners(page, marks, proposal.starts)
+        below = proposal.between(marks[0]) if len(marks) == 1 else ()
+        if below and (len(below) == 1 or _stands_alone(page, marks[0], below)):
+            return proposal.at(below[0], _SAME_BLOCK)
+    return None
+
+
+def _stands_alone(page: Page, origin: int, starts: Sequence[int]) -> bool:
+    block = blocks.smallest_holding(page, origin, starts[0])
+    return block is not None and starts[1] >= block[1]
+
+
+def _by_closer(choice: Choice) -> Proposal | None:
+    """Models add a function by quoting the closing line of the one that they have just edited."""
+    page, proposal, earlier = choice.page, choice.proposal, choice.proposals.get(choice.n - 1)
+    marks = "".join(row[0] for row in proposal.hunk.rows)
+    above = list(filter(str.strip, proposal.hunk.quoted[: marks.find("+")]))
+    if not (earlier and len(earlier.starts) == 1 and above) or choice.landmark() or proposal.marks:
+        return None
+    if "-" in marks or " " in marks.strip(" ") or "+" not in marks:
+        return None
+    n = bisect_left(proposal.starts, earlier.starts[0] + earlier.size)
+    if n == len(proposal.starts) or not blocks.is_closer(above[-1]):
+        return None
+    start = proposal.starts[n]
+    closer = page.text_from(start + marks.index("+") - 1, -1)
+    head = next(blocks.enclosing(page, closer), None)
+    lead = next(k for k, row in enumerate(earlier.hunk.rows) if row[0] != " ")
+    is_around = head is not None and head <= earlier.starts[0] + lead
+    return proposal.at(start, _BLOCK_END) if is_around else None
+
+
+def _if_all_alike(choice: Choice) -> Proposal | None:
+    """The first place, if every place gives the same file."""
+    page, proposal = choice.page, choice.proposal
+    hunk, starts = proposal.hunk, proposal.starts
+    quoted, result = hunk.quoted, hunk.result
+    if len(starts) > _MOST_COMPARED or hunk.is_landmark:
+        return None
+    for one, other in pairwise(starts):
+        lines = page.lines(one, other - one + len(quoted))
+        above, below = lines[: other - one], lines[len(quoted) :]
+        if not quoted + below == lines == above + quoted or result + below != above + result:
             return None
-    return slot.starts[0]
+    return proposal.at(starts[0])
+
+
+Chooser = Callable[[Choice], Proposal | None]
+
+CHOOSERS: tuple[Chooser, ...] = (_by_number, _by_heading, _by_block, _by_closer, _if_all_alike)
+STRICT_CHOOSERS: tuple[Chooser, ...] = (_by_number,)

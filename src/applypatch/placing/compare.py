@@ -1,12 +1,17 @@
-"""When two lines count as the same."""
+"""When two lines count as the same, and when as nearly the same."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+Form = Callable[[str], str]
 
 _TYPOGRAPHY = (
     dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-")
     | dict.fromkeys(range(0x2018, 0x201C), "'")
     | dict.fromkeys(range(0x201C, 0x2020), '"')
 )
+_LONGEST_COMPARED = 300  # characters
+_LONGEST_AFFIX = 8  # characters that a name may gain and still be taken for the same one
 
 
 def squeeze(line: str) -> str:
@@ -22,20 +27,19 @@ def fold(line: str) -> str:
     return " ".join(line.split())
 
 
-# What each comparison ignores, strictest first. Each ignores all that the one before it does.
-LOOSE: tuple[tuple[str, Callable[[str], str]], ...] = (
-    ("trailing whitespace", str.rstrip),
-    ("indentation and spacing", squeeze),
-    ("typographic characters", fold),
-)
+# The comparisons and what they ignore, strictest first. Each ignores all that the last one does.
+IGNORED: dict[Form, str] = {
+    str: "nothing",
+    str.rstrip: "trailing whitespace",
+    squeeze: "indentation and spacing",
+    fold: "typographic characters",
+}
+FORMS = tuple(IGNORED)
 
 
-def level(quoted: list[str], found: list[str]) -> int:
-    """The index in `LOOSE` of the strictest comparison under which the lines are equal."""
-    for n, (_, form) in enumerate(LOOSE[:-1]):
-        if list(map(form, quoted)) == list(map(form, found)):
-            return n
-    return len(LOOSE) - 1
+def strictest(quoted: Sequence[str], found: Sequence[str]) -> Form:
+    """The strictest comparison under which the lines are equal, or else the loosest."""
+    return next((f for f in FORMS if list(map(f, quoted)) == list(map(f, found))), fold)
 
 
 def is_distinctive(line: str) -> bool:
@@ -47,17 +51,44 @@ def distinctive(lines: Iterable[str]) -> list[str]:
     return [fold(line) for line in lines if is_distinctive(line)]
 
 
-def resembles(one: str, other: str) -> bool:
-    """Whether two folded lines could be one line misquoted. It only ever rules places out."""
-    if one == other:
-        return True
-    if min(len(one), len(other)) < 0.6 * max(len(one), len(other)):
-        return False
-    import difflib
-
-    matcher = difflib.SequenceMatcher(None, one[:300], other[:300], autojunk=False)
-    return matcher.quick_ratio() >= 0.75 and matcher.ratio() >= 0.75
+def words_of(line: str) -> list[str]:
+    return re.findall(r"\w+", line)
 
 
 def indent_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def depth_of(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t"))
+
+
+def first_difference(one: str, other: str) -> int:
+    unequal = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(unequal, min(len(one), len(other)))
+
+
+def likeness(one: Sequence[str], other: Sequence[str]) -> float:
+    """How alike two stretches of lines are, in percent."""
+    from rapidfuzz import fuzz
+
+    texts = ["\n".join(map(fold, lines[:100]))[: 10 * _LONGEST_COMPARED] for lines in (one, other)]
+    return fuzz.ratio(texts[0], texts[1])
+
+
+def is_close(one: str, other: str) -> bool:
+    """Whether two folded lines could be one line, misquoted."""
+    from rapidfuzz import fuzz
+
+    short, long = sorted((one, other), key=len)
+    only_grew = long.endswith(short[first_difference(short, long) :])
+    if only_grew and is_distinctive(short) and len(long) - len(short) <= _LONGEST_AFFIX:
+        return True
+    return fuzz.ratio(one[:_LONGEST_COMPARED], other[:_LONGEST_COMPARED]) >= 75
+
+
+def resembles(one: str, other: str) -> bool:
+    """Whether two folded lines could be one line, before and after someone's edit."""
+    name = re.match(r"[^=:]*\w[^=:]*[=:](?=.)", one[:_LONGEST_COMPARED])
+    start = name[0] if name else one  # the name that it sets, or all of it
+    return (is_distinctive(start) and other.startswith(start)) or is_close(one, other)

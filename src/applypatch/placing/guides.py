@@ -1,152 +1,118 @@
 """Anchors and landmarks: the lines that a patch names to say where a hunk goes."""
 
-from bisect import bisect_right
-from collections.abc import Sequence
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from . import blocks, compare, search
-from .index import Index
-from .slot import Slot
-from .source import Source
+from ..values.patch import Hunk
+from ..values.remedies import Remedy
+from . import blocks
+from .compare import Form, fold, squeeze
+from .page import Page
+from .readings import Miss, Proposal
 
 MOST_MARKS = 200  # a line that stands more often than this names no block
-_MOST_LINES_COMPARED = 2000
 
 
-def follow_anchors(slot: Slot) -> None:
-    """Keep the places that the hunk's `@@ text` lines allow."""
-    source = slot.source
-    for anchor in slot.hunk.anchors:
-        named = lines_named(source, anchor)
-        if slot.marks:
-            named = _under(source, slot.marks, [at for at in named if at not in slot.marks[:1]])
-        if not named:
-            where = "under the anchor before it" if slot.marks else "in the file"
-            message = f"no line {where} is, or alone starts with, the anchor `{anchor[:160]}`"
-            slot.quoted = [anchor]
-            return slot.fail("anchor_not_found", message)
-        slot.marks = named
-    if not slot.quoted:
-        if not slot.hunk.at_end:
-            slot.starts = [source.after(at) for at in slot.marks]
-        return None
-    everywhere = slot.starts
-    slot.starts = _quoting_anchor(slot) or _under(source, slot.marks, slot.starts)
-    if not slot.starts and slot.exact and not slot.notes:
-        search.loosely(slot)
-        slot.starts = _quoting_anchor(slot) or _under(source, slot.marks, slot.starts)
-    if not slot.starts:
-        _elsewhere(slot, slot.marks[0], everywhere[0])
-    return None
+def marks_of(page: Page, hunk: Hunk) -> Sequence[int] | Miss:
+    """The lines that the hunk's last anchor names, under the anchors before it."""
+    marks: Sequence[int] = ()
+    for anchor in hunk.anchors:
+        named = lines_named(page, anchor)
+        where = "under the anchor before it" if marks else "in the file"
+        marks = _under(page, marks, [n for n in named if n != marks[0]]) if marks else named
+        if not marks:
+            message = f"no one line {where} is named by the anchor `{anchor[:160]}`"
+            return Miss("anchor_not_found", message)
+    return marks
 
 
-def lines_named(source: Source, anchor: str) -> Sequence[int]:
-    """The lines that are `anchor`, or else the one line that starts with it."""
-    text = anchor.strip()
-    whole = (() if source.wants_index else source.reading(text)) or source.loose([text])
-    if whole:
-        indented = [at for at in whole if source.line(at).rstrip() == anchor]
-        return indented if indented and anchor != text else whole
-    return lines_begun(source, text)
+def lines_named(page: Page, anchor: str) -> Sequence[int]:
+    """The lines that are `anchor`, or else the one that starts with it or holds its words."""
+    # An anchor is usually sent without its indentation, so the lack of any says nothing.
+    forms: tuple[Form, ...] = (str.rstrip, str.strip, squeeze, fold)
+    for form in forms if anchor[:1].isspace() else forms[1:]:
+        if whole := page.find([anchor], form):
+            return whole
+    return lines_begun(page, anchor) or _only(_holding(page, anchor, ""))
 
 
-def lines_begun(source: Source, text: str) -> list[int]:
-    """The one line that starts with `text`, at a word's end: `def run` is not `def run_all`."""
-    prefix = compare.fold(text)
-    joints = (
-        (key, key[len(prefix) - 1 : len(prefix) + 1]) for key in source.index.beginning(prefix)
-    )
-    keys = list(islice((key for key, joint in joints if not f"_{joint}".isidentifier()), 2))
-    begun = source.loose(keys) if len(keys) == 1 else ()
-    return list(begun) if len(begun) == 1 else []
+def lines_begun(page: Page, text: str) -> list[int]:
+    """The one line that starts with `text`."""
+    return _only(_holding(page, text, "^"))
 
 
-def owners(source: Source, marks: Sequence[int], starts: Sequence[int]) -> list[int]:
+def _holding(page: Page, text: str, start: str) -> Iterator[int]:
+    """Words are never cut: `def run` is not in `def run_all`."""
+    uncut = r"(?:(?<!\w)|(?!\w))"
+    pattern = start + uncut + re.escape(fold(text)) + uncut
+    return (n for n in page.holding(text) if re.search(pattern, fold(page.line(n))))
+
+
+def _only(lines: Iterator[int]) -> list[int]:
+    found = list(islice(lines, 2))
+    return found if len(found) == 1 else []
+
+
+def allowed(page: Page, proposal: Proposal, marks: Sequence[int]) -> Proposal:
+    """The proposal with only the places that its anchors and `*** End of File` allow."""
+    starts = proposal.starts
+    if proposal.hunk.at_end and starts:
+        starts = starts[-1:] if page.text_from(starts[-1] + proposal.size) >= len(page) else ()
+    if marks and starts:
+        starts = _quoting(page, proposal.hunk, marks, starts) or _under(page, marks, starts)
+    return proposal._replace(starts=starts, marks=marks)
+
+
+def heads_of(page: Page, landmark: Proposal) -> list[int]:
+    """The line that counts in each place of a landmark."""
+    starts = landmark.starts if len(landmark.starts) <= MOST_MARKS else ()
+    return [blocks.head_among(page, start, start + landmark.size) for start in starts]
+
+
+def owners(page: Page, marks: Sequence[int], starts: Sequence[int]) -> list[int]:
     """The marks whose own block holds one of the places."""
     found = []
     for mark in marks if len(marks) <= MOST_MARKS else ():
-        block, n = blocks.own_block(source, mark), bisect_right(starts, mark - 1)
+        block, n = blocks.own_block(page, mark), bisect_left(starts, mark)
         if block and n < len(starts) and starts[n] < block[1]:
             found.append(mark)
     return found
 
 
-def check_own_block(slot: Slot, marks: Sequence[int]) -> None:
-    """Refuse a place outside a guide's block when the hunk was meant for that block."""
-    source, (start,) = slot.source, slot.starts
-    mark = marks[max(bisect_right(marks, slot.end(start) - 1) - 1, 0)]
-    if not slot.quoted or start <= mark < slot.end(start):
-        return
-    above = start < mark
-    if above and not compare.distinctive(slot.hunk.marked(" ")):
-        _elsewhere(slot, mark, start)
-        return
-    block = blocks.own_block(source, mark)
-    if not block or block[0] <= start < block[1] or _names_its_own_block(slot, mark):
-        return
-    own = Index(source.text[mark : min(block[1], source.after(mark, _MOST_LINES_COMPARED))])
-    result = [compare.fold(line) for line in slot.hunk.result]
-    if compare.distinctive(result) and (found := own.find(result)):
-        done = mark + own.starts[found[0]]
-        slot.fail("already_applied", "the change is already in the block that it names", (done,))
-    elif _holds_near_miss(slot, set(own.keys)):
-        _elsewhere(slot, mark, start)
+def elsewhere(page: Page, mark: int, start: int) -> Miss:
+    """The hunk fits at `start`, and its guide names `mark`."""
+    message = (
+        f"the lines are not under `{page.line(mark).strip()[:120]}` (line {mark + 1}) as quoted, "
+        f"only at line {start + 1}"
+    )
+    region = blocks.own_block(page, mark)
+    return Miss("wrong_block", message, region=region, remedy=Remedy("name_the_block"))
 
 
-def _under(source: Source, marks: Sequence[int], starts: Sequence[int]) -> Sequence[int]:
+def _under(page: Page, marks: Sequence[int], starts: Sequence[int]) -> Sequence[int]:
     """The places inside the blocks that `marks` open or, if there is none, merely below them."""
-    starts = starts[bisect_right(starts, marks[0] - 1) :] if marks[0] else starts
-    if len(marks) > MOST_MARKS:
+    starts = starts[bisect_left(starts, marks[0]) :]
+    if len(marks) > MOST_MARKS or not all(blocks.opens_block(page, mark) for mark in marks):
         return starts
-    heads = [mark for mark in marks if blocks.opens_block(source, mark)]
     inside: set[int] = set()
-    for head in heads:
-        end = blocks.end_of(source, head)
-        inside.update(starts[bisect_right(starts, head - 1) : bisect_right(starts, end - 1)])
-    if inside and len(heads) == len(marks):
-        return sorted(inside)
-    if len(heads) < len(marks):
-        return starts
-    return [
-        at
-        for at in starts[:MOST_MARKS]
-        if not blocks.is_in_sibling(source, heads[bisect_right(heads, at) - 1], at)
-    ] + list(starts[MOST_MARKS:])
+    for head in marks:
+        end = blocks.end_of(page, head)
+        inside.update(starts[bisect_left(starts, head) : bisect_left(starts, end)])
+    if inside or len(starts) > MOST_MARKS:
+        return sorted(inside) or starts
+    nearest = [marks[bisect_right(marks, start) - 1] for start in starts]
+    pairs = zip(nearest, starts, strict=True)
+    return [start for head, start in pairs if not blocks.is_in_sibling(page, head, start)]
 
 
-def _quoting_anchor(slot: Slot) -> list[int]:
+def _quoting(page: Page, hunk: Hunk, marks: Sequence[int], starts: Sequence[int]) -> list[int]:
     """The places at which the hunk's own context holds the line that its anchor names."""
-    anchor, marks = compare.fold(slot.source.line(slot.marks[0])), set(slot.marks)
-    lead = next((n for n, line in enumerate(slot.quoted) if compare.fold(line) == anchor), None)
+    anchor = fold(page.line(marks[0]))
+    lead = next((n for n, line in enumerate(hunk.quoted) if fold(line) == anchor), None)
     if lead is None:
         return []
-    return [at for at in slot.starts if slot.source.after(at, lead) in marks]
-
-
-def _names_its_own_block(slot: Slot, mark: int) -> bool:
-    """Whether the hunk starts by quoting the head of a block as far out as the guide's."""
-    source = slot.source
-    first = blocks.first_text(source, slot.starts[0])
-    depth, guide_depth = (len(compare.indent_of(source.line(at))) for at in (first, mark))
-    return depth <= guide_depth and all(blocks.opens_block(source, at) for at in (first, mark))
-
-
-def _holds_near_miss(slot: Slot, keys: set[str]) -> bool:
-    """Whether the block has the hunk's lines, but for one that changed or a few that are close."""
-    quoted = compare.distinctive(slot.quoted)
-    missing = [line for line in quoted if line not in keys]
-    if len(missing) == 1 and len(quoted) >= 3:
-        return True
-    if not quoted or len(missing) > min(max(2, len(quoted) // 3), 8):
-        return False
-    return all(any(compare.resembles(line, key) for key in keys) for line in missing)
-
-
-def _elsewhere(slot: Slot, mark: int, start: int) -> None:
-    source = slot.source
-    named = source.line(mark).strip()[:120]
-    message = (
-        f"the lines are not under `{named}` (line {source.number(mark)}) as quoted, only at line "
-        f"{source.number(start)}: quote them as they are there, or name the right block"
-    )
-    slot.fail("wrong_block", message, region=blocks.own_block(source, mark))
+    fitting = (bisect_left(starts, mark - lead) for mark in marks)
+    pairs = zip(marks, fitting, strict=True)
+    return [starts[n] for mark, n in pairs if n < len(starts) and starts[n] == mark - lead]

@@ -1,59 +1,58 @@
-"""A file's lines in their loosest form, for every search that is not exact."""
+"""A file spelt with one letter for each line, so that lines are searched for as a string is.
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from itertools import accumulate
+Lines that are equal under the comparison share a letter, and all that the patch does not mention
+share one more. So the index takes a byte or two for each line, and a search takes linear time.
+"""
 
-from ..values.text import occurrences
-from .compare import fold
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import count, repeat
+
+from ..values.errors import refusal
+from ..values.text import each_occurrence
+from .compare import Form
+
+_OTHER = "\0"
+_MOST_LETTERS = 0x10FFFF
 
 
 class Index:
-    """A key is a folded line. Lines count from 0."""
+    def __init__(self, batches: Iterable[list[str]], form: Form, mentioned: Iterable[str]) -> None:
+        keys = dict.fromkeys(map(form, mentioned))
+        if len(keys) > _MOST_LETTERS:
+            raise refusal("too_large", "this many lines must match exactly, and in file order")
+        self._form = form
+        self._letters = {key: chr(n) for n, key in enumerate(keys, 1)}
+        self._counts: Counter[str] = Counter()
+        self._first: dict[str, int] = {}
+        self._last: dict[str, int] = {}
+        pieces, done = [], 0
+        for lines in batches:
+            piece = "".join(map(self._letters.get, map(form, lines), repeat(_OTHER)))
+            for letter, n in dict(zip(piece[::-1], count(done + len(piece) - 1, -1))).items():
+                self._first.setdefault(letter, n)
+            self._last.update(zip(piece, count(done)))
+            self._counts.update(piece)
+            pieces.append(piece)
+            done += len(piece)
+        self._text = "".join(pieces)
+        self._found: dict[str, Sequence[int]] = {}
 
-    def __init__(self, text: str) -> None:
-        lines = text.split("\n")[:-1]
-        self.starts = list(accumulate([len(line) + 1 for line in lines], initial=0))
-        self.keys = list(map(fold, lines))
-        self._text = "\n".join(["", *self.keys, ""])
-        self._key_starts = list(accumulate([len(key) + 1 for key in self.keys], initial=0))
-        self._sorted: list[str] = []
-        self._last = dict(zip(self.keys, range(len(lines)), strict=True))
-        self._first = dict(zip(reversed(self.keys), reversed(range(len(lines))), strict=True))
+    def knows(self, lines: Iterable[str]) -> bool:
+        return all(self._form(line) in self._letters for line in lines)
 
-    def beginning(self, prefix: str) -> Iterator[str]:
-        """The distinct keys that start with `prefix`."""
-        self._sorted = self._sorted or sorted(self._first)
-        for n in range(bisect_left(self._sorted, prefix), len(self._sorted)):
-            if not self._sorted[n].startswith(prefix):
-                break
-            yield self._sorted[n]
+    def count(self, line: str) -> int:
+        return self._counts[self._letters[self._form(line)]]
 
-    def __contains__(self, key: str) -> bool:
-        return key in self._first
-
-    def window(self, keys: list[str]) -> tuple[int, int]:
-        """The only lines among which `keys` can stand. One rare line makes it small."""
-        if not all(key in self._first for key in keys):
-            return 0, 0
-        first = max(self._first[key] - n for n, key in enumerate(keys))
-        last = min(self._last[key] - n for n, key in enumerate(keys)) + len(keys)
-        return first, max(first, last)
-
-    def find(self, keys: list[str], start: int = 0, end: int | None = None) -> list[int]:
-        first, last = self.window(keys)
-        first, last = max(first, start), last if end is None else min(last, end)
-        if first >= last:
-            return []
-        starts, block = self._key_starts, "\n".join(["", *keys, ""])
-        found = occurrences(self._text, block, starts[first], starts[last] + 1)
-        return [bisect_right(starts, at) - 1 for at in found]
-
-    def find_but_for(self, keys: list[str], k: int) -> list[int]:
-        """The lines at which key `k` would stand, wherever all the other keys fit."""
-        above, below = keys[:k], keys[k + 1 :]
-        if len("".join(above)) > len("".join(below)):
-            lines = [n + k for n in self.find(above) if n + k < len(self.keys)]
-            return [n for n in lines if self.keys[n + 1 : n + 1 + len(below)] == below]
-        lines = [n - 1 for n in self.find(below) if n > k] if below else []
-        return [n for n in lines if self.keys[n - k : n] == above]
+    def find(self, lines: Sequence[str]) -> Sequence[int]:
+        """Every line at which `lines` start. A slice of the answer copies nothing."""
+        word = "".join([self._letters[self._form(line)] for line in lines])
+        if not all(letter in self._first for letter in word):
+            return ()
+        if word not in self._found:
+            # One rare line makes the stretch to search a short one.
+            low = max(self._first[letter] - n for n, letter in enumerate(word))
+            high = min(self._last[letter] - n for n, letter in enumerate(word)) + len(word)
+            self._found[word] = memoryview(array("I", each_occurrence(self._text, word, low, high)))
+        return self._found[word]

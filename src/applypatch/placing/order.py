@@ -1,48 +1,51 @@
 """Hunks are expected in file order, so each one's places narrow the others'."""
 
-from bisect import bisect_right
 from itertools import pairwise
 
-from . import compare, search
-from .slot import Slot
+from . import compare
+from .page import Page
+from .readings import Proposal
+
+Proposals = dict[int, Proposal]  # by hunk, for those that fit somewhere
 
 
-def narrow(slots: list[Slot]) -> bool:
-    """Drop the places that no in-order reading uses. False, dropping none, if there is none."""
-    kept, floor = [], 0
-    for slot in slots:
-        starts = slot.between(floor)
-        if not starts:
-            return False
-        kept.append(starts)
-        floor = slot.end(starts[0])
+def narrow(proposals: Proposals) -> Proposals | None:
+    """Without the places that no in-order reading uses. None if there is no such reading."""
+    kept, floor = {}, 0
+    for n, proposal in proposals.items():
+        if not (starts := proposal.between(floor)):
+            return None
+        kept[n] = proposal._replace(starts=starts)
+        floor = starts[0] + proposal.size
     limit = None
-    for slot in reversed(slots):
-        starts = kept.pop()
+    for n, proposal in reversed(kept.items()):
         if limit is not None:
-            starts = starts[: bisect_right(starts, limit, key=slot.end)]
-        slot.starts, limit = starts, starts[-1]
-    return True
+            kept[n] = proposal._replace(starts=proposal.between(0, limit - proposal.size))
+        limit = kept[n].starts[-1]
+    return kept
 
 
-def narrow_unordered(slots: list[Slot]) -> None:
+def narrow_unordered(page: Page, proposals: Proposals) -> Proposals:
     """In a patch that breaks file order, trust order only between two settled hunks."""
-    settled = [(n, slot.starts[0]) for n, slot in enumerate(slots) if len(slot.starts) == 1]
-    bounds = [(-1, 0), *settled, (len(slots), len(slots[0].source.text))]
-    only_shares_lines = all(a[1] <= b[1] for a, b in pairwise(settled))
+    numbers, kept = list(proposals), dict(proposals)
+    settled = [(k, p.starts[0]) for k, p in enumerate(proposals.values()) if len(p.starts) == 1]
+    bounds = [(-1, 0), *settled, (len(numbers), len(page))]
+    only_shares_lines = all(a <= b for (_, a), (_, b) in pairwise(settled))
     for (first, low), (last, high) in pairwise(bounds):
-        if only_shares_lines or (first >= 0 and last < len(slots)):
-            for slot in slots[first + 1 : last]:
-                if compare.distinctive(slot.quoted):
-                    slot.starts = slot.between(low, high) or slot.starts
-    for (_, low), (n, start), (_, high) in zip(bounds, settled, bounds[2:], strict=False):
+        if only_shares_lines or (first >= 0 and last < len(numbers)):
+            for n in numbers[first + 1 : last]:
+                starts = kept[n].between(low, high)
+                if starts and compare.distinctive(kept[n].hunk.quoted):
+                    kept[n] = kept[n]._replace(starts=starts)
+    for (_, low), (k, start), (_, high) in zip(bounds, settled, bounds[2:], strict=False):
         if not low <= start <= high:
-            _admit_looser_place(slots[n], low, high)
+            kept[numbers[k]] = _with_looser_places(page, kept[numbers[k]], low, high)
+    return kept
 
 
-def _admit_looser_place(slot: Slot, low: int, high: int) -> None:
+def _with_looser_places(page: Page, proposal: Proposal, low: int, high: int) -> Proposal:
     """An exact place out of order is no more certain than a loose one in order."""
-    if slot.quoted and not slot.notes and not slot.marks:
-        (start,) = slot.starts
-        search.loosely(slot)
-        slot.starts = sorted({start, *slot.between(low, high)})
+    if not proposal.size or proposal.liberties or proposal.marks or proposal.hunk.at_end:
+        return proposal
+    looser = page.find(proposal.hunk.quoted, span=(low, high + proposal.size))
+    return proposal._replace(starts=sorted({*proposal.starts, *looser}))

@@ -1,8 +1,10 @@
 """Checks on what an operation would write into a file or throw away with it."""
 
+from ..placing import placeholder_miss
 from ..values.errors import refusal
 from ..values.files import File
 from ..values.patch import Operation
+from ..values.remedies import Remedy
 from ..values.text import BOM, has_raw_bytes
 
 
@@ -11,11 +13,14 @@ def check_quote(file: File, operation: Operation) -> None:
         return text.removeprefix(BOM).replace("\r\n", "\n").removesuffix("\n")
 
     if operation.text is not None and plain(operation.text) != plain(file.text):
-        message = (
-            "the deletion quotes lines that are not the whole file as it is now: read the file, "
-            "and to delete it anyway send *** Delete File: with no lines under it"
-        )
-        raise refusal("content_differs", message)
+        message = "the deletion quotes lines that are not the whole file as it is now: read it"
+        raise refusal("content_differs", message, remedy=Remedy("delete_unquoted"))
+
+
+def check_rewrite(old: str, new: str) -> None:
+    """New text that takes the place of `old` has no placeholder for what it leaves out."""
+    if miss := placeholder_miss(old, new):
+        raise refusal(miss.code, miss.message, remedy=miss.remedy)
 
 
 def check_encoding(file: File, added: str, operation: Operation) -> None:
@@ -33,10 +38,10 @@ def check_encoding(file: File, added: str, operation: Operation) -> None:
         # A diff tool copies bytes faithfully; they are safe unless the file is known to be UTF-8.
         from_tool = operation.dialect == "unified" and file.text.isascii()
         if not (from_tool or has_raw_bytes(file.text)):
-            raise refusal("encoding", "the patch is not UTF-8: save it so, or pass --encoding")
+            raise refusal("encoding", "the patch is not UTF-8", remedy=Remedy("resave_patch"))
     elif _joins_raw(file, operation):
-        message = "the file is not UTF-8, so non-ASCII text needs its encoding: pass --encoding"
-        raise refusal("encoding", message)
+        message = "the file is not UTF-8, so non-ASCII text needs its encoding"
+        raise refusal("encoding", message, remedy=Remedy("name_encoding"))
 
 
 def _joins_raw(file: File, operation: Operation) -> bool:

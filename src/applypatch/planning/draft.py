@@ -105,6 +105,10 @@ class Draft:
         file = self._reads[key]
         return file and Entry(file, key)
 
+    def original(self, key: str) -> File | None:
+        """The file that the tree has at `key`, if the patch has read it."""
+        return self._reads.get(key)
+
     def follow(self, key: str, entry: Entry) -> str:
         """The key of the file that an edit through the link at `key` changes."""
         if entry.origin != key:

@@ -2,8 +2,10 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from itertools import pairwise
+from typing import cast
 
 from ..values.text import BOM
 
@@ -12,6 +14,8 @@ Check = Callable[[str], Fault | None]
 
 _DEFINITIONS = ("\ndef ", "\nclass ", "\nasync def ", "\n@")
 _FAR = 50_000  # characters
+_FILE_NAME = "<applypatch>"
+_DEEPEST = 500  # levels of YAML; reading more takes quadratic time
 
 # Suffix: the tree-sitter package, and its function that gives the grammar.
 _GRAMMARS = {
@@ -29,21 +33,28 @@ def check_for(path: str) -> Check | None:
     _, dot, suffix = path.rpartition(".")
     if dot and suffix in _GRAMMARS:
         return _tree_sitter(*_GRAMMARS[suffix])
-    return {"py": python, "pyi": python, "json": _json, "toml": _toml}.get(suffix) if dot else None
+    checks = {"py": python, "pyi": python, "json": _json, "ipynb": _json, "toml": _toml}
+    return (checks | {"yaml": _yaml, "yml": _yaml}).get(suffix) if dot else None
 
 
 def python(text: str) -> Fault | None:
-    import symtable
+    import re
     import warnings
 
+    # The compiler warns through the host's own filters. `catch_warnings` swaps all of them, which
+    # no two threads may do at once, so one is slipped in that matches only this made-up file.
+    filters = cast(list[object], warnings.filters)
+    silence = ("ignore", None, Warning, re.compile(_FILE_NAME), 0)
+    filters.insert(0, silence)
     try:
-        with warnings.catch_warnings(action="ignore"):
-            # This parses without building the tree as Python objects, which takes longer.
-            symtable.symtable(_without_raw_bytes(text), "<patched>", "exec")
+        compile(_without_raw_bytes(text), _FILE_NAME, "exec", dont_inherit=True)
     except SyntaxError as error:
         return error.lineno or 1, f"{error.msg} (Python 3.{sys.version_info.minor})"
     except (ValueError, RecursionError, MemoryError):
         return 1, "Python cannot read it"
+    finally:
+        with suppress(ValueError):  # the host may have reset its filters meanwhile
+            filters.remove(silence)
     return None
 
 
@@ -92,6 +103,29 @@ def _toml(text: str) -> Fault | None:
         why, _, where = str(error).partition(" (at ")
         found = re.match(r"line (\d+)", where)
         return int(found[1]) if found else text.count("\n"), why
+    return None
+
+
+def _yaml(text: str) -> Fault | None:
+    """Only events are read, so any tag is valid and nothing is constructed."""
+    import yaml
+
+    anchors, depth = set(), 0
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    try:
+        for event in yaml.parse(_without_raw_bytes(text), loader):
+            line = event.start_mark.line + 1 if event.start_mark else 1
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > _DEEPEST:
+                return line, "it is nested too deeply"
+            if isinstance(event, yaml.AliasEvent) and event.anchor not in anchors:
+                return line, f"no anchor is called {event.anchor}"
+            anchors.add(getattr(event, "anchor", None))
+    except yaml.MarkedYAMLError as error:
+        return error.problem_mark.line + 1 if error.problem_mark else 1, error.problem or ""
+    except yaml.YAMLError:
+        return 1, "it holds a character that YAML does not allow"
     return None
 
 

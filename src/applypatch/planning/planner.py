@@ -7,13 +7,13 @@ from ..placing import Placement, place
 from ..values.edits import Edit
 from ..values.errors import PatchError, Problem, refusal
 from ..values.files import File, parents
-from ..values.liberties import Liberty
 from ..values.patch import Operation
 from ..values.remedies import Remedy, Voice
-from ..values.text import BOM, has_raw_bytes
-from .content import check_encoding, check_quote
+from ..values.text import BOM
+from .content import check_encoding, check_quote, check_rewrite
 from .draft import Draft, Entry, Plan
 from .names import Names
+from .syntax import Trail, broken_by_liberties, broken_files
 from .tree import Tree
 
 _EXPLAINED = 8  # more recovery blocks than this would not fit in a message
@@ -23,12 +23,11 @@ class Planner:
     def __init__(
         self, tree: Tree, voice: Voice, *, overwrite: bool = False, strict: bool = False
     ) -> None:
-        self.placements: dict[str, list[tuple[int, Placement]]] = {}
-        """For each file, the operations that edited it and where their hunks went."""
         self._draft = Draft(tree)
         self._voice, self._overwrite, self._strict = voice, overwrite, strict
         self._problems: list[Problem] = []
         self._touched: set[str] = set()
+        self._trails: dict[str, Trail] = {}
 
     def plan(self, operations: Sequence[Operation]) -> Plan:
         """The changes, or a `PatchError` with every problem."""
@@ -43,7 +42,14 @@ class Planner:
                     self._problems.append(error.about(operation.path, n))
         if self._problems:
             raise PatchError(*self._problems)
-        return self._draft.plan()
+        plan = self._draft.plan()
+        if broken := list(broken_by_liberties(plan.changes, self._trails)):
+            raise PatchError(*broken)
+        return plan
+
+    def broken_files(self, plan: Plan) -> list[Problem]:
+        """The files that parsed before `plan` and do not after."""
+        return list(broken_files(plan.changes, self._trails))
 
     def _take_sources(self, commit: list[tuple[int, Operation]]) -> dict[int, tuple[str, Entry]]:
         """Git's moves, copies and deletions all read the tree as it was before their commit."""
@@ -87,8 +93,8 @@ class Planner:
                 draft.prune.update(parents(key))
         if to != key:
             self._check_vacant(to, operation)
-            if key in self.placements:
-                self.placements[to] = self.placements[key]
+            if key in self._trails:
+                self._trails[to] = self._trails[key]
         if kind != "delete" and not (entry.file.kind == "link" and kind == "update"):
             draft.put(to, entry)
         return None
@@ -113,7 +119,11 @@ class Planner:
         there = self._check_vacant(key, operation)
         if there and there.file.kind == "link":
             key = self._draft.follow(key, there)
-            self._draft.make_room(key)
+            there = self._draft.make_room(key)
+        # The file that it replaces may have been deleted by an earlier section.
+        if old := there.file if there else self._draft.original(key):
+            check_rewrite(old.text, text)
+        self._trails.pop(key, None)
         self._draft.put(key, Entry(file))
 
     def _check_vacant(self, key: str, operation: Operation) -> Entry | None:
@@ -146,29 +156,22 @@ class Planner:
             message = "the file reads as binary, so it can only be moved or deleted"
             raise refusal("binary", message, remedy=Remedy("name_encoding"))
         placement = place(file.text, operation.hunks, key, operation.dialect, self._strict)
-        for k, slot in enumerate(placement.slots):
-            if slot.miss:
-                self._problems.append(self._missed(n, operation, placement, k))
-            elif slot.notes and len(slot.starts) == 1:
-                line = slot.source.number(slot.starts[0])
-                said = "; ".join(slot.notes)
-                self._draft.liberties.append(Liberty("loose_match", said, operation.path, k, line))
+        self._record(n, key, operation.path, placement)
         check_encoding(file, "".join([edit.new for edit in placement.edits]), operation)
-        self.placements.setdefault(key, []).append((n, placement))
         return placement.edits
 
-    def _missed(self, n: int, operation: Operation, placement: Placement, k: int) -> Problem:
-        miss = placement.slots[k].miss
-        assert miss
-        problem = Problem(miss.code, miss.message, n, operation.path, k)
-        if len(self._problems) >= _EXPLAINED:
-            return problem
-        from ..placing.explain import explain
+    def _record(self, n: int, key: str, path: str, placement: Placement) -> None:
+        """Take in what operation `n` made of the file at `key`: its liberties and its misses."""
+        if placement.misses:
+            from .misses import problems_of
 
-        recovery, lines = explain(placement.slots, k, self._strict)
-        if has_raw_bytes(placement.slots[k].source.text):
-            recovery += f"\nThe file is not UTF-8: {Remedy('name_encoding').words(self._voice)}."
-        return problem._replace(recovery=recovery, file_lines=tuple(lines))
+            explained = max(_EXPLAINED - len(self._problems), 0)
+            problems = problems_of(placement, self._voice, self._strict, explained)
+            self._problems += [problem._replace(op=n, path=path) for problem in problems]
+        self._draft.liberties += [taken._replace(path=path) for taken in placement.liberties]
+        if key not in self._trails:
+            self._trails[key] = Trail()
+        self._trails[key].add(n, placement)
 
     def _not_found(self, operation: Operation) -> PatchError:
         from .suggest import similar_paths

@@ -1,62 +1,127 @@
-"""Noticing that a patch has broken a file that parsed. No file is ever run."""
+"""Noticing that a patch has broken a file that parsed, and which hunk did. No file is ever run."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from ..placing import Placement
-from ..placing.fit import edits_of
-from ..values.edits import inverse, splice
+from ..placing.source import Source
+from ..values.edits import Edit, inverse, splice
 from ..values.errors import Problem
+from ..values.remedies import Remedy
 from ..values.text import BOM
 from .draft import Change
-from .parsers import Check, check_for, python, python_parses_around
 
 _LARGEST = 1_000_000  # characters
 _MOST_SUSPECTS = 8
 
 
-def broken_files(
-    changes: list[Change], placements: dict[str, list[tuple[int, Placement]]]
-) -> Iterator[Problem]:
+class Step(NamedTuple):
+    """One operation's edits to a file."""
+
+    op: int
+    source: Source
+    parts: dict[int, list[Edit]]
+    loose: frozenset[int]
+    """The hunks that took a liberty."""
+
+    def with_only(self, hunks: Iterable[int]) -> str:
+        return splice(self.source.text, sorted(edit for n in hunks for edit in self.parts[n]))
+
+
+class Trail:
+    """How one file came to be as it is. Only the last steps are kept, since each holds a text."""
+
+    def __init__(self) -> None:
+        self.steps: deque[Step] = deque(maxlen=_MOST_SUSPECTS)
+        self.last_loose: tuple[int, int] | None = None
+        """The last operation and hunk that took a liberty."""
+
+    def add(self, op: int, placement: Placement) -> None:
+        # A hunk that is only out of order still has the one place that its exact lines have.
+        taken = {liberty.hunk for liberty in placement.liberties if liberty.code != "out_of_order"}
+        changing = [n for n, edits in placement.parts.items() if edits]
+        loose = frozenset(n for n in changing if n in taken or _lost_a_mark(placement, n))
+        if loose:
+            self.last_loose = op, max(loose)
+        if len(placement.source.text) <= _LARGEST:
+            self.steps.append(Step(op, placement.source, placement.parts, loose))
+
+
+def broken_files(changes: Iterable[Change], trails: dict[str, Trail]) -> Iterator[Problem]:
+    """Every file that parsed before the patch and does not after."""
     for change in changes:
-        before, after = change.before, change.after
-        if not (before and after and change.edits and after.kind == "text"):
-            continue
-        check = check_for(change.path) if len(after.text) <= _LARGEST else None
-        if check is python:
-            spans = [(start, end) for start, end, _ in inverse(before.text, change.edits)]
-            if python_parses_around(after.text, spans):
-                continue
-        if not check or not (fault := check(_plain(after.text))) or check(_plain(before.text)):
-            continue
-        line, why = fault
-        message = f"the file parsed before this patch and now does not: line {line}: {why}"
-        steps = placements.get(change.path, [])
-        op, hunk = _culprit(steps, check, line) if steps else (0, None)
-        yield Problem("syntax", message, op, change.name, hunk, file_lines=(line,))
+        if fault := _fault(change):
+            line, why = fault
+            step = _last_sound(change, trails.get(change.path, Trail()))
+            op, hunk = (step.op, _culprit(change, step, step.parts, line)) if step else (0, None)
+            message = f"the file parsed before this patch and now does not: line {line}: {why}"
+            yield Problem("syntax", message, op, change.name, hunk, file_lines=(line,))
 
 
-def _culprit(steps: list[tuple[int, Placement]], check: Check, line: int) -> tuple[int, int | None]:
+def broken_by_liberties(changes: Iterable[Change], trails: dict[str, Trail]) -> Iterator[Problem]:
+    """The judge's last guard: a reading that took a liberty leaves a file parsing that parsed."""
+    for change in changes:
+        trail = trails.get(change.path)
+        if not (trail and trail.last_loose and (fault := _fault(change))):
+            continue
+        hunk: int | None
+        (op, hunk), (line, why) = trail.last_loose, fault
+        step = _last_sound(change, trail)
+        if step and step.op >= op:
+            literal = step.parts.keys() - step.loose
+            if _parses(change, step.with_only(step.loose)) and not _parses(
+                change, step.with_only(literal)
+            ):
+                continue  # the literal hunks break it by themselves, which earns only a note
+            if step.loose:
+                op, hunk = step.op, _culprit(change, step, step.loose, line)
+        message = f"the hunk fits only loosely, and would break the syntax: line {line}: {why}"
+        remedy = Remedy("mend_syntax")
+        yield Problem("syntax", message, op, change.name, hunk, file_lines=(line,), remedy=remedy)
+
+
+def _lost_a_mark(placement: Placement, n: int) -> bool:
+    hunk = placement.hunks[n]
+    return any(hunk.rows[k].strip() for k in hunk.unmarked)
+
+
+def _fault(change: Change) -> tuple[int, str] | None:
+    from .parsers import check_for, python, python_parses_around
+
+    before, after = change.before, change.after
+    if not (before and after and change.edits and after.kind == "text"):
+        return None
+    check = check_for(change.path) if len(after.text) <= _LARGEST else None
+    if check is python:
+        spans = [(start, end) for start, end, _ in inverse(before.text, change.edits)]
+        if python_parses_around(after.text, spans):
+            return None
+    fault = check and check(after.text.removeprefix(BOM))
+    return fault if fault and _parses(change, before.text) else None
+
+
+def _parses(change: Change, text: str) -> bool:
+    from .parsers import check_for
+
+    check = check_for(change.path)
+    return not (check and check(text.removeprefix(BOM)))
+
+
+def _last_sound(change: Change, trail: Trail) -> Step | None:
+    """The last step that started from a text that parsed."""
+    return next((step for step in reversed(trail.steps) if _parses(change, step.source.text)), None)
+
+
+def _culprit(change: Change, step: Step, hunks: Iterable[int], line: int) -> int | None:
     """The hunk without which the file would parse, or else the one nearest above the fault."""
-    sound = (step for step in reversed(steps) if not check(step[1].slots[0].source.text))
-    op, placement = next(sound, steps[0])
-    source = placement.slots[0].source
-    hunks = {
-        n: edits
-        for n, slot in enumerate(placement.slots)
-        if len(slot.starts) == 1 and (edits := edits_of(slot.hunk, slot.starts[0]))
-    }
-    distance, shift = {}, 0
-    for n in sorted(hunks, key=hunks.__getitem__):
-        start = source.number(hunks[n][0].start) + shift
+    text, distance, shift = step.source.text, {}, 0
+    for edits, n in sorted((edits, n) for n, edits in step.parts.items() if edits):
+        start = step.source.number(edits[0].start) + shift
         distance[n] = start > line, abs(line - start)
-        shift += len(placement.slots[n].hunk.result) - len(placement.slots[n].quoted)
-    suspects = sorted(hunks, key=distance.__getitem__)[:_MOST_SUSPECTS]
+        shift += sum(new.count("\n") - text.count("\n", a, b) for a, b, new in edits)
+    suspects = sorted(distance.keys() & hunks, key=distance.__getitem__)[:_MOST_SUSPECTS]
     for suspect in suspects if len(suspects) > 1 else ():
-        others = sorted(edit for n, edits in hunks.items() if n != suspect for edit in edits)
-        if not check(splice(source.text, others)):
-            return op, suspect
-    return op, next(iter(suspects), None)
-
-
-def _plain(text: str) -> str:
-    return text.removeprefix(BOM)
+        if _parses(change, step.with_only(step.parts.keys() - {suspect})):
+            return suspect
+    return next(iter(suspects), None)

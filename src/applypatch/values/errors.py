@@ -23,6 +23,7 @@ Code = Literal[
     "no_context",
     "indentation",
     "overlap",
+    "placeholder",
     # A file
     "not_found",
     "exists",

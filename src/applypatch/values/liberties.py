@@ -9,6 +9,20 @@ LibertyCode = Literal[
     "other_name",
     # Placing a hunk
     "loose_match",
+    "reindented",
+    "own_characters",
+    "blank_lines",
+    "end_of_file",
+    "skipped_lines",
+    "misquote",
+    "partial_line",
+    "split_hunk",
+    "idle_hunk",
+    "out_of_order",
+    "same_block",
+    "block_end",
+    "line_offset",
+    "after_block",
 ]
 
 

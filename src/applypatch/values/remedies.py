@@ -18,10 +18,21 @@ RemedyCode = Literal[
     "create",
     "delete_first",
     "delete_unquoted",
+    "join_hunks",
+    "leave_out",
+    "mark_bullets",
+    "mend_syntax",
     "name_encoding",
     "name_root",
+    "name_the_block",
+    "quote",
+    "quote_above",
+    "quote_exactly",
     "raise_limit",
+    "resave_patch",
+    "rewrite",
     "update_instead",
+    "write_it_out",
 ]
 
 
@@ -58,11 +69,38 @@ _WORDS: dict[RemedyCode, dict[Form | Literal["flags", "any"], str]] = {
     "delete_unquoted": {
         "patch": "to delete it anyway, send *** Delete File: with no lines under it",
     },
+    "join_hunks": {"any": "make them one hunk"},
+    "leave_out": {
+        "patch": "If that is what you meant, leave this hunk out and send the rest again.",
+        "operation": "If that is what you meant, leave this hunk out and send the rest again.",
+        "any": "If that is what you meant, leave this edit out.",
+    },
+    "mark_bullets": {
+        "patch": "Put a mark (a space, - or +) before the dash.",
+        "operation": "Put a mark (a space, - or +) before the dash.",
+    },
+    "mend_syntax": {"any": "mend the new lines or, if they are meant, quote the file exactly"},
     "name_encoding": {
         "flags": "name the encoding with --encoding",
         "any": "the user must set the encoding for this tool",
     },
     "name_root": {"flags": "name it with --root"},
+    "name_the_block": {"any": "quote them as they are there, or name the right block"},
+    "quote": {"any": "quote the line above them"},
+    "quote_above": {
+        "patch": "quote the line above them, or end the hunk with *** End of File to append them",
+        "any": "quote the line above them",
+    },
+    "quote_exactly": {"any": "quote the lines exactly as the file has them"},
     "raise_limit": {"flags": "--max-bytes raises it"},
+    "resave_patch": {
+        "flags": "save it so, or name its encoding with --encoding",
+        "any": "send it so",
+    },
+    "rewrite": {
+        "patch": "to replace it, send *** Delete File: and then *** Add File:",
+        "operation": "to replace it, send delete_file and then create_file",
+    },
     "update_instead": {"patch": "change it with *** Update File:, or choose another path"},
+    "write_it_out": {"any": "write that code out or, to remove it, leave the comment out"},
 }

@@ -1,6 +1,7 @@
 """Text in and out: bytes to text without guessing, and text that is safe to show."""
 
 import codecs
+from collections.abc import Iterator
 
 BOM = "\ufeff"
 
@@ -75,17 +76,20 @@ def escape(character: str) -> str:
     return character.encode("unicode_escape").decode()
 
 
-def occurrences(text: str, part: str, start: int, end: int) -> list[int]:
+def each_occurrence(text: str, part: str, start: int, end: int) -> Iterator[int]:
     """Every offset of `part` in `text[start:end]`, overlaps included, in linear time."""
-    found: list[int] = []
+    last = None
     at = text.find(part, start, end)
     while at >= 0:
-        period = at - found[-1] if found else len(part)
-        found.append(at)
+        yield at
+        period = len(part) if last is None else at - last
         if period < len(part):  # in a repeating text, only one more period needs comparing
             tail = part[-period:]
             while text.startswith(tail, at + len(part), end):
                 at += period
-                found.append(at)
-        at = text.find(part, at + 1, end)
-    return found
+                yield at
+        last, at = at, text.find(part, at + 1, end)
+
+
+def occurrences(text: str, part: str, start: int, end: int) -> list[int]:
+    return list(each_occurrence(text, part, start, end))

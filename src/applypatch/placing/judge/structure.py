@@ -1,0 +1,52 @@
+"""Guard: no line changes block unasked, and the head of a block is never taken for another."""
+
+import re
+
+from ...values.remedies import Remedy
+from .. import blocks
+from ..compare import fold
+from ..indentation import keeps_blocks
+from ..page import Page
+from ..readings import Miss, Proposal, Reading
+from ..runs import Pair, Run, pairs_of, runs_of, solid
+from .case import Case
+
+
+def find(case: Case, proposal: Proposal, reading: Reading) -> Miss | None:
+    page, start = case.page, reading.start
+    region, remedy = (start, reading.end), Remedy("quote_exactly")
+    for n, pair in enumerate(pairs_of(page, proposal.hunk, start), start):
+        if _is_another_head(page, n, pair):
+            message = f"line {n + 1} opens a block, and is not the one that is quoted"
+            return Miss("no_match", message, region=region, remedy=remedy)
+    for run in runs_of(page, proposal.hunk, start):
+        added = [reading.hunk.rows[n][1:] for n in run.rows if reading.hunk.rows[n][0] == "+"]
+        if not keeps_blocks(page, run, added) or _moves_a_kept_line(run, added):
+            message = "the lines fit at another indentation, where one would change block"
+            return Miss("indentation", message, region=region, remedy=remedy)
+    return None
+
+
+def _is_another_head(page: Page, n: int, pair: Pair) -> bool:
+    """Its words and operators count. A heading's level, quotes and closing marks do not."""
+    if _sense(pair.quoted) == _sense(pair.real):
+        return False
+    if blocks.is_comment(pair.real) and not blocks.rank_of(page, pair.real):
+        return False
+    return blocks.opens_block(page, n)
+
+
+def _sense(line: str) -> list[str]:
+    return re.findall(r"\w+|[^\w\s#,;:{'\"]", fold(line))
+
+
+def _moves_a_kept_line(run: Run, added: list[str]) -> bool:
+    """Whether a line that the hunk rewrites at its quoted depth would leave its real one."""
+    old, new = run.removed, list(map(Pair, solid(run.added), solid(added)))
+    by_text = {pair.quoted: pair for pair in old}
+    counterparts = old if len(old) == len(new) else [by_text.get(pair.quoted) for pair in new]
+    pairs = [(was, now) for was, now in zip(counterparts, new, strict=True) if was]
+    return any(
+        Pair(was.quoted, now.quoted).is_level and not Pair(was.real, now.real).is_level
+        for was, now in pairs
+    )
