@@ -70,7 +70,12 @@ APPLIED = {
         "a {\n}\nc {}\nb {\n}\n",
         "end of the block",
     ),
-    "only the context is dedented": ("    a\n", "@@\n a\n+    b\n", "    a\n    b\n", "indentation"),
+    "only the context is dedented": (
+        "    a\n",
+        "@@\n a\n+    b\n",
+        "    a\n    b\n",
+        "indentation",
+    ),
     "landmark merely above": (
         "import os\ndef a():\n    x = 1\ndef b():\n    stop()\n",
         "@@\n def a():\n" + HALT,
