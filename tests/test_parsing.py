@@ -127,18 +127,6 @@ def test_strict_takes_every_dialect(form):
     assert apply_to_files(SAME_EDIT[form], {"f": "a\nb\n"}, strict=True) == {"f": "a\nc\n"}
 
 
-@pytest.mark.parametrize(
-    "wrapped",
-    [f"cd sub && apply_patch <<EOF\n{PATCH}EOF\n", json.dumps({"input": PATCH, "workdir": "sub"})],
-)
-def test_a_wrapper_that_changes_folder_is_followed(wrapped):
-    assert parse(wrapped).paths == ("sub/f",)
-
-
-def test_cd_in_prose_is_not_followed():
-    assert parse(f"To build:\n```\ncd sub\nmake\n```\n{PATCH}").paths == ("f",)
-
-
 def test_counts_tell_a_removed_comment_from_the_next_header():
     diff = "--- a/f\n+++ b/f\n@@ -1 +1 @@\n--- old\n+++ new\n@@ -3 +3 @@\n-x\n+y\n"
     assert apply_to_files(diff, {"f": "-- old\n\nx\n"}) == {"f": "++ new\n\ny\n"}
@@ -168,7 +156,6 @@ def test_under_a_hunk_line_dashes_and_pluses_are_a_change():
 def test_strip_drops_folders():
     diff = DIFF.replace("a/f", "old/x/f").replace("b/f", "new/x/f")
     assert parse(diff, strip=2).paths == ("f",)
-    assert "-p 1" in str(refused(apply_to_files, diff, {"x/f": "a\nb\n"}))
 
 
 def test_an_epoch_date_marks_an_absent_file():

@@ -7,6 +7,7 @@ from .ranges import Range, counted_end
 # What diff tools write between files.
 NEXT_FILE = ("diff -", "Index: ")
 _NEVER_A_ROW = (STOP, "@@", "***", *NEXT_FILE)
+_MOST_LINES_IN_DOUBT = 50
 
 
 def end_by_counts(cursor: Cursor, start: int, numbers: Range, by_tool: bool) -> int | None:
@@ -39,7 +40,7 @@ def end_by_marks(cursor: Cursor, at: int) -> int:
     """Where the rows end, among which there may be context that has lost its mark."""
     lines = cursor.lines
     end = at = _end_of_marked(cursor, at)
-    while _may_be_row(cursor, at):
+    while at - end < _MOST_LINES_IN_DOUBT and _may_be_row(cursor, at):
         start, at = at + 1, _end_of_marked(cursor, at + 1)
         # With no envelope such a line is prose, unless more of the section follows it.
         goes_on = cursor.enveloped or lines[at].startswith("@@")

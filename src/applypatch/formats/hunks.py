@@ -46,13 +46,13 @@ class Body:
     def _hunks(self) -> tuple[Hunk, ...]:
         cursor, lines = self._cursor, self._cursor.lines
         hunks: list[Hunk] = []
-        anchors: tuple[str, ...] = ()
+        anchors: list[str] = []
         while True:
             numbers, text, line = None, "", lines[cursor.at]
             if line.startswith("@@"):
                 if line != "@@":
                     numbers, text = hunk_line(line)
-                    anchors += (text,) if text and not numbers else ()
+                    anchors += [text] if text and not numbers else []
                 cursor.at += 1
             start = cursor.at
             end = numbers and end_by_counts(cursor, start, numbers, self._by_tool)
@@ -66,10 +66,10 @@ class Body:
             while rows and not rows[-1] and not (end or goes_on or at_end):
                 rows.pop()
             if any(rows) or (rows and numbers):
-                hunk = self._hunk(rows, start, anchors, at_end)
+                hunk = self._hunk(rows, start, tuple(anchors), at_end)
                 hunks.append(hunk._replace(line=numbers.line, heading=text) if numbers else hunk)
                 self.first_range = self.first_range or numbers
-                self._range, self._added_up, anchors = numbers, bool(end), ()
+                self._range, self._added_up, anchors = numbers, bool(end), []
             elif numbers or (anchors and not goes_on):
                 raise cursor.refuse("expected lines under this @@ line", "truncated", start - 1)
             if at_end:

@@ -29,6 +29,9 @@ class Names:
             operation = operation._replace(path=self._choose(operation), alias=None, short=None)
         if operation.may_be_cut:
             self._check_goes_on(operation)
+        if operation.may_be_copy and self._is_there(operation, operation.path) is False:
+            message = "no such file; if it was copied or moved, use svn diff --git"
+            raise refusal("not_found", message)
         if (operation.to or operation.kind == "add") and operation.dialect != "git":
             self._check_expanded(operation.to or operation.path)
         return operation

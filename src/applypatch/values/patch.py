@@ -10,7 +10,8 @@ from .text import count_lines, printable
 Kind = Literal["add", "update", "move", "copy", "delete"]
 
 # Who wrote a section decides how literally its bytes are taken: a model writes markers,
-# a model or a tool writes a unified diff, and only git writes one with an `index` line.
+# a model or a tool writes a unified diff, and only git and its like write one with an `index`
+# line, or with a line above the names and a date or revision after each.
 Dialect = Literal["markers", "unified", "git"]
 
 
@@ -89,6 +90,8 @@ class Operation(NamedTuple):
     """Its last hunk is short of new lines, so the diff is whole only if the file goes on."""
     replacements: tuple[Replacement, ...] = ()
     """An update has these or hunks, never both. A problem's `hunk` counts whichever it has."""
+    may_be_copy: bool = False
+    """svn shows an edited copy as an update of a file that does not exist yet."""
 
     def under(self, folder: str) -> "Operation":
         """The same operation, with its relative paths starting at `folder`."""

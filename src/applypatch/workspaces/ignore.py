@@ -1,14 +1,26 @@
-"""Ignore files, read as git reads `.gitignore`: each speaks for its own folder and those below."""
+"""Ignore files, read as git reads `.gitignore`: each speaks for its own folder and those below.
+
+A path is hidden if git would hide it with `core.ignoreCase` either on or off.
+"""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..values.errors import refusal
 from ..values.text import BOM, caseless, codec_of
 from .bounds import IGNORE_FILES
 
 if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+    from .patterns import Patterns
+
+
+class Reading(NamedTuple):
+    """One ignore file, with or without regard to letter case."""
+
+    folder: str
+    name: str
+    folded: bool
+    patterns: "Patterns"
 
 
 class Ignores:
@@ -16,8 +28,8 @@ class Ignores:
 
     def __init__(self, top: str, read: Callable[[str], bytes | None]) -> None:
         self._top, self._read = top, read
-        self._specs: dict[str, list[tuple[str, str, GitIgnoreSpec]]] = {}
-        self._hidden_folders: dict[str, str | None] = {"": None}
+        self._readings: dict[str, list[Reading]] = {}
+        self._hidden_folders: dict[str, str | None] = {}
 
     def rule(self, key: str, is_folder: bool = False) -> str | None:
         """What hides `key`. Nothing inside a hidden folder can be shown again."""
@@ -26,35 +38,39 @@ class Ignores:
         for name in folders:
             inner = f"{folder}{name}/"
             if inner not in self._hidden_folders:
-                self._hidden_folders[inner] = self._match(folder, inner)
+                self._hidden_folders[inner] = self._match(folder, inner[:-1], is_folder=True)
             if rule := self._hidden_folders[inner]:
                 return rule
             folder = inner
-        return self._match(folder, key + "/" if is_folder else key)
+        return self._match(folder, key, is_folder)
 
-    def _match(self, folder: str, key: str) -> str | None:
+    def _match(self, folder: str, key: str, is_folder: bool) -> str | None:
+        if not (readings := self._in_force(folder)):
+            return None
         # The deepest file of each name decides; one name cannot show what the other hides.
-        verdicts: dict[str, str | None] = {}
-        for top, name, spec in self._in_force(folder):
-            found = spec.check_file(caseless(key[len(top) :]))
-            if found.include is not None:
-                verdicts[name] = f"{top}{name}" if found.include else None
+        verdicts: dict[tuple[str, bool], str | None] = {}
+        for top, name, folded, patterns in readings:
+            path = key[len(top) :]
+            hides = patterns.hides(caseless(path) if folded else path, is_folder)
+            if hides is not None:
+                verdicts[name, folded] = top + name if hides else None
         return next(filter(None, verdicts.values()), None)
 
-    def _in_force(self, folder: str) -> list[tuple[str, str, "GitIgnoreSpec"]]:
-        if folder not in self._specs:
+    def _in_force(self, folder: str) -> list[Reading]:
+        if folder not in self._readings:
             above = self._in_force(folder[: folder.rfind("/", 0, -1) + 1]) if folder else []
-            here = [(folder, n, spec) for n in IGNORE_FILES if (spec := self._load(folder + n))]
-            self._specs[folder] = above + here
-        return self._specs[folder]
+            here = [reading for name in IGNORE_FILES for reading in self._load(folder, name)]
+            self._readings[folder] = above + here
+        return self._readings[folder]
 
-    def _load(self, key: str) -> "GitIgnoreSpec | None":
+    def _load(self, folder: str, name: str) -> list[Reading]:
         try:
-            if (data := self._read(self._top + key)) is None:
-                return None
-            from pathspec import GitIgnoreSpec
+            if (data := self._read(self._top + folder + name)) is None:
+                return []
+            from .patterns import Patterns
 
             text = data.decode(codec_of(data), "surrogateescape").removeprefix(BOM)
-            return GitIgnoreSpec.from_lines(caseless(text).splitlines(), backend="simple")
+            texts = {False: text, True: caseless(text)}
+            return [Reading(folder, name, folded, Patterns(texts[folded], folded)) for folded in texts]
         except (OSError, ValueError) as error:  # with its rules unknown, nothing is safe to touch
-            raise refusal("ignored", f"{key} cannot be read: {error}") from None
+            raise refusal("ignored", f"{folder}{name} cannot be read: {error}") from None

@@ -6,8 +6,11 @@ from .. import markers
 from ..cursor import STOP, Cursor
 from . import notices
 
-_LOGGED = re.compile(r"commit [0-9a-f]{7,64}(?: \(|\s*$)|changeset: +\d+:[0-9a-f]{12}")
-_EXPORTED = re.compile(r"From [0-9a-f]{7,64} [A-Z][a-z]{2} |# HG changeset patch")
+_LOGGED = re.compile(r"commit [0-9a-f]{7,64}(?: \(|\s*$)")
+# These write their messages at the margin.
+_EXPORTED = re.compile(
+    r"From [0-9a-f]{7,64} [A-Z][a-z]{2} |# HG changeset patch|changeset: +\d+:\w"
+)
 _MAIL_FIELD = re.compile(r"Subject: |From: .*@")
 _SUMMARY = re.compile(r" \d+ files? changed")
 _TOOLS_HEADER = re.compile(r"diff (?:--git |--c|-r [0-9a-f]+ )")

@@ -35,13 +35,14 @@ class Header:
         self._cursor, self.start = cursor, cursor.at
         self._fields: dict[str, str] = {}
         self._take_preamble()
-        introduced = cursor.at > self.start
+        self._introduced = cursor.at > self.start
+        self._by_svn = cursor.lines[self.start].startswith("Index: ")
         self._take_fields()
         fields = self._fields
-        self.by_tool = introduced or "index" in fields or "\t" in fields.get("---", "")
+        self.by_tool = self._introduced or "index" in fields or "\t" in fields.get("---", "")
         """Whether it has the lines or dates that a model seldom makes up."""
         notices.check(cursor)
-        if not fields and cursor.lines[self.start].startswith("Index: "):
+        if not fields and self._by_svn:
             message = (
                 "this file has no hunks, so its change is unknown: for a moved, copied or empty "
                 "file, use svn diff --git --show-copies-as-adds"
@@ -105,11 +106,13 @@ class Header:
             message = f"{operation.path}: a diff that makes a symlink cannot be applied"
             raise cursor.refuse(message, "unsupported")
         by_git = "diff --git" in fields
-        measured = "index" in fields or "similarity index" in fields
+        measured = by_git and ("index" in fields or "similarity index" in fields)
+        stamped = self._introduced and (by_git or "\t" in fields.get("+++", ""))
         return operation._replace(
             executable=mode[-3:-2] in ("1", "3", "5", "7") if mode else None,
-            dialect="git" if by_git and measured else "unified",
+            dialect="git" if measured or stamped else "unified",
             commit=cursor.commit if by_git else None,
+            may_be_copy=self._by_svn and operation.kind == "update",
         )
 
     def _move(self) -> Operation | None:
@@ -117,6 +120,8 @@ class Header:
         for word, kind in _MOVES:
             source, target = self._fields.get(f"{word} from"), self._fields.get(f"{word} to")
             if source and target:
+                if self._by_svn:
+                    source = re.sub(r"@\d+$", "", source)  # the revision that was copied
                 depth = max((cursor.strip or 1) - 1, 0)  # git writes these with no prefix
                 path, to = (
                     names.cut(cursor, names.unquote(cursor, n), depth) for n in (source, target)

@@ -30,7 +30,9 @@ class Side(NamedTuple):
         """`diff -N` dates an absent file at the epoch, though a real file may have that date."""
         if self.name == _NULL or self.stamp == "(nonexistent)":
             return True
-        return not has_lines and re.match(_EPOCH, self.stamp) is not None
+        return not has_lines and (
+            self.stamp == "(revision 0)" or bool(re.match(_EPOCH, self.stamp))
+        )
 
 
 def change(cursor: Cursor, fields: dict[str, str]) -> Operation:

@@ -18,7 +18,7 @@ _FOLDER_KEYS = {
     "root",
 }
 _PATCH_LINES = ("*** ", "+++ ", "diff --git ")
-_MOVES_ELSEWHERE = r"(?i)(?:^|[\s;&(])(?:cd|pushd|chdir|set-location|-C|-d|--root|--directory)\b"
+_MOVES_ELSEWHERE = r"(?:^|[\s;&(])(?:(?i:cd|pushd|chdir|set-location)|-C|-d|--root|--directory)\b"
 
 
 def decode(text: str) -> object:

@@ -22,9 +22,13 @@ _MEANS_OTHERWISE = re.compile(
     r"(?:ssh|docker|podman|kubectl|wsl|-R|--reverse|--dry-run|--check|--via|-p[2-9]|-[Cd]\D.*)$"
 )
 _EDITS_FILES = re.compile(
-    r"(?:git )?(?:rm|mv|cp) |(?:sed|perl) (?:-\w+ )*-\w*i|(?:Remove|Move|Copy|Rename)-Item "
+    r"(?:git )?(?:rm|mv|cp|touch|chmod) |(?:sed|perl) (?:-\w+ )*-\w*i"
+    r"|(?:Remove|Move|Copy|Rename)-Item "
 )
+_WRITES_FILE = re.compile(r"(?:echo|printf) [^>]*+>++ *+(?!&|/dev/)")
+_LONGEST_PATH = 4096
 
+_NOT_RUN = "this command would not be run: put its change in the patch, or leave it out"
 _NOT_UNDERSTOOD = "cannot tell which folder the patch is for: send it alone, with whole paths"
 
 
@@ -51,7 +55,9 @@ class Script:
         self._other_edit: Doubt | None = None
         self._current: Delivery | None = None
         self._waiting: list[Delivery] = []  # held in a variable or a file, for a later command
-        self._in_input = False
+        self._inputs: list[
+            tuple[int, int]
+        ] = []  # the line of each open one, and sections till then
         self._continued: list[str] = []
 
     def read(self, line: str) -> str | None:
@@ -62,10 +68,13 @@ class Script:
         line, self._continued = "".join([*self._continued, line]), []
         closer = opened_input(line)
         if closer:
-            self._current, self._in_input = Delivery("", None), True
+            self._inputs.append((self._cursor.at, len(self._cursor.operations)))
+            self._current = Delivery("", None)
             self._waiting.append(self._current)
-        elif not self._in_input:
+        elif not self._inputs:
             self._current = None
+        if _WRITES_FILE.match(line):
+            self._other_edit = self._other_edit or Doubt(self._cursor.at, _NOT_RUN)
         for words in commands(line):
             self._run(words)
         if closer and self._waiting:  # in case no known command takes it
@@ -73,7 +82,9 @@ class Script:
         return closer
 
     def end_input(self, rest_of_line: str) -> None:
-        self._in_input = False
+        at, sections = self._inputs.pop()
+        if sections == len(self._cursor.operations):  # it held a file's text, or a program
+            self._other_edit = self._other_edit or Doubt(at, _NOT_RUN)
         self.read(rest_of_line)
         self._current = None
 
@@ -109,8 +120,7 @@ class Script:
             self._doubt = self._doubt or Doubt(self._cursor.at)
             self._hand_over(words)
         elif _EDITS_FILES.match(text):
-            message = "this command would not be run: put its change in the patch, or leave it out"
-            self._other_edit = self._other_edit or Doubt(self._cursor.at, message)
+            self._other_edit = self._other_edit or Doubt(self._cursor.at, _NOT_RUN)
         else:
             self._hand_over(words)
 
@@ -120,7 +130,7 @@ class Script:
         if (
             len(arguments) == 1
             and (path := literal_path(arguments[0]))
-            and len(self._folder) < 4096
+            and len(self._folder) < _LONGEST_PATH
         ):
             self._folder = _inside(self._folder, path)
         else:
@@ -129,7 +139,7 @@ class Script:
     def _hand_over(self, words: list[str]) -> None:
         """If this command takes a patch, settle the folder of each that waits for one."""
         by_git = words[0] == "git" and ("apply" in words or "am" in words)
-        if not self._waiting and not self._in_input and (by_git or _TOOL.match(words[0])):
+        if not self._waiting and not self._inputs and (by_git or _TOOL.match(words[0])):
             self._current = Delivery("", None)  # the patch may follow with no here-document
             self._waiting.append(self._current)
         if not self._waiting or not (by_git or any(map(_TOOL.match, words))):
@@ -138,7 +148,7 @@ class Script:
         for word, following in zip(words, [*words[1:], ""], strict=True):
             flag, equals, value = word.partition("=")
             path = literal_path(value if equals else following) if flag in _FOLDER_FLAGS else ""
-            if path is None or _MEANS_OTHERWISE.match(word):
+            if path is None or len(folder) > _LONGEST_PATH or _MEANS_OTHERWISE.match(word):
                 doubt = Doubt(self._cursor.at, f"{word} is not followed here: send the patch alone")
             elif path:
                 folder = _inside(folder, path)

@@ -1,0 +1,77 @@
+"""The body and the path of an Add File."""
+
+import pytest
+
+from applypatch import apply_to_files, parse
+from support import codes, envelope, refused
+
+
+def added(body, path="n.md", files=None):
+    return apply_to_files(envelope(f"*** Add File: {path}\n{body}"), files or {})
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "+# Plan\nSteps:\n  dig\n",
+        "+# Plan\n+\n+Steps:\n- dig\n  deep\n\n```sh\n-x\n```\n",
+        "+# Plan\n\n+Steps\n",
+        "+# Plan\n- dig\n+\n+## Later\n- fill\n- rest\n- eat\n+\n+## Last\n- go\n",
+        "+# Plan\n+\nText.\n+More.\n+\n+- dig\n",
+        "+# Plan\nText.\n+\n    code\n+\nEnd.\n",
+        "+---\ntitle: Plan\n---\n",
+        "+1. Dig\n2. Fill\n",
+        "+Run:\n+```sh\nmake\n```\n",
+        "# Plan\n+Dig.\n+Fill.\n",
+        "-- wholly unmarked\nselect 1;\n",
+        "+*** Begin Patch\n+*** End Patch\n",
+    ],
+)
+def test_a_body_may_lapse(body):
+    text = "".join(line.removeprefix("+") for line in body.splitlines(keepends=True))
+    assert added(body) == {"n.md": text}
+    crlf = envelope(f"*** Add File: n.md\n{body}").replace("\n", "\r\n")
+    assert apply_to_files(crlf, {}) == {"n.md": text}
+
+
+@pytest.mark.parametrize(
+    ("body", "line"),
+    [
+        ("+a\n+b\n+c\n+d\nlate\n", 5),
+        ("+a\n b\n", 2),
+        ("+a\n-b\n+c\n", 2),
+        ("+a\nb\n+c\n-d\n+e\n", 4),
+        ("+a\n- b = 1\n+ b = 2\n", 3),
+        ("+a\n```\n", 2),
+        ("+a\ntext\n```\n", 3),
+        ("+a\nEOF\n", 2),
+        ("+a\nNow the second file:\n", 2),
+        ("+++\ntitle = 1\n", 1),
+        ("+----+\n| a  |\n", 1),
+        ("+ one\n  two\n", 1),
+        ("+# Votes\nAnn\n+1 from Bob\n+1 from Cy\n", 3),
+        ("+# Diff\nSee:\n```diff\n+a\n+b\n```\n", 4),
+        ("item\n+\nmore\n", 2),
+        ("```python\nx = 1\n```\n", 1),
+        ("+a\n+*** End Patch\n\n", 2),
+    ],
+)
+def test_other_mixtures_are_refused_at_their_line(body, line):
+    assert refused(added, body).problems[0].patch_line == line + 2
+
+
+def test_a_lapse_is_reported():
+    (liberty,) = parse(envelope("*** Add File: n\n+a\nb\nc\n")).liberties
+    assert (liberty.code, liberty.line) == ("lost_mark", 4)
+
+
+@pytest.mark.parametrize(
+    "path", ["$TMPDIR/x", "$dir/x", "$FILE", "a/${name}.py", "a/$NAME.py", "%TEMP%\\x", "~/x"]
+)
+def test_a_variable_is_no_name(path):
+    assert codes(refused(added, "+x\n", path)) == ["bad_path"]
+
+
+@pytest.mark.parametrize("path", ["$id.tsx", "routes/$slug/x.tsx", "A$B.java", "$OLD/x", "50%.md"])
+def test_a_name_may_hold_a_dollar(path):
+    assert path in added("+x\n", path, {"$OLD/y": ""})

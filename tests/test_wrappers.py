@@ -1,0 +1,135 @@
+"""What stands round a patch is followed, skipped and reported, or refused."""
+
+import json
+
+import pytest
+
+from applypatch import parse
+from support import codes, refused, update
+
+PATCH = update("f", "@@\n a\n-b\n+c\n")
+DIFF = "--- a/f\n+++ b/f\n@@ -1,2 +1,2 @@\n a\n-b\n+c\n"
+HERE = f"<<'EOF'\n{PATCH}EOF\n"
+
+FOLDERS = {
+    f"cd sub && apply_patch {HERE}": "sub",
+    f"$ cd ./sub/ ; apply_patch {HERE}": "sub",
+    f"cd sub || exit 1\nls\n\napply_patch {HERE}": "sub",
+    f"set -e; cd a && cd b && \\\n  apply_patch {HERE}": "a/b",
+    f"cd a/b; cd ..; apply_patch {HERE}": "a",
+    f"cd -- 'my dir' && apply_patch {HERE}": "my dir",
+    f"cd my\\ dir && apply_patch {HERE}": "my dir",
+    f"pushd sub > /dev/null 2>&1 && apply_patch {HERE}popd\n": "sub",
+    f"pushd sub\npopd\napply_patch {HERE}": "",
+    f"(cd sub && apply_patch {HERE})\n": "sub",
+    f"(cd sub && make); apply_patch {HERE}": "",
+    f"# cd sub\napply_patch {HERE}": "",
+    f"apply_patch {HERE}cd sub && make\n": "",
+    f"bash -lc 'cd sub && apply_patch <<\"EOF\"\n{PATCH}EOF\n'\n": "sub",
+    f"bash <<SH\ncd sub\napply_patch {HERE}SH\n": "sub",
+    f"cat <<EOF | (cd sub && apply_patch)\n{PATCH}EOF\n": "sub",
+    f"cat > /tmp/p {HERE}cd sub && apply_patch < /tmp/p\n": "sub",
+    f"apply_patch --root sub {HERE}": "sub",
+    f"git -C sub apply <<EOF\n{DIFF}EOF\n": "sub",
+    f"patch -p1 --directory=sub <<EOF\n{DIFF}EOF\n": "sub",
+    f"Run this:\n```sh\ncd sub\napply_patch {HERE}```\n": "sub",
+    f"cd sub && apply_patch\n{PATCH}": "sub",
+    f"cd /d C:\\sub && apply_patch {HERE}": "C:\\sub",
+    f'Push-Location -Path "sub"; @"\n{PATCH}"@ | apply_patch; Pop-Location\n': "sub",
+    f"$p = @'\n{PATCH}'@\nSet-Location sub\n$p | apply_patch.exe\n": "sub",
+    f"To build:\n```\ncd sub\nmake\n```\n{PATCH}": "",
+    f"Then cd into the folder (it's sub).\n{PATCH}": "",
+    json.dumps({"input": PATCH, "workdir": "sub"}): "sub",
+    json.dumps({"command": ["sh", "-c", f"cd b && apply_patch {HERE}"], "cwd": "a"}): "a/b",
+    f"```json\n{json.dumps({'patch': PATCH, 'working_directory': 'sub'})}\n```\n": "sub",
+}
+
+
+@pytest.mark.parametrize("wrapped", FOLDERS, ids=range(len(FOLDERS)))
+def test_a_change_of_folder_is_followed(wrapped):
+    folder = FOLDERS[wrapped]
+    assert parse(wrapped).paths == (f"{folder}/f" if folder else "f",)
+
+
+def test_each_patch_of_a_script_has_its_own_folder():
+    script = f"(cd a && apply_patch {HERE})\napply_patch {HERE}cd b\napply_patch {HERE}"
+    assert parse(script).paths == ("a/f", "f", "b/f")
+
+
+UNCLEAR = [
+    *(f"cd {to} && apply_patch {HERE}" for to in ("", "-", "~/x", "$DIR", '"$(pwd)/x"', "s*")),
+    f"cd a || cd b; apply_patch {HERE}",
+    f"if cd sub; then apply_patch {HERE}fi\n",
+    f"for d in a b; do cd $d; apply_patch {HERE}done\n",
+    f"popd; apply_patch {HERE}",
+    f"ssh box apply_patch {HERE}",
+    f"git apply -R <<EOF\n{DIFF}EOF\n",
+    f"apply_patch --dry-run {HERE}",
+    f"mv g f && apply_patch {HERE}",
+    f"apply_patch {HERE}sed -i s/c/d/ f\n",
+    f"cat > g <<EOF\ntext\nEOF\napply_patch {HERE}",
+    f"cd sub\n{PATCH}",
+    f"```\ncd sub\n```\n```\napply_patch {HERE}```\n",
+    json.dumps({"command": "cd sub && apply_patch", "stdin": PATCH}),
+]
+
+
+@pytest.mark.parametrize("wrapped", UNCLEAR, ids=range(len(UNCLEAR)))
+def test_a_command_that_is_not_understood_is_refused(wrapped):
+    assert codes(refused(parse, wrapped)) == ["parse_error"]
+
+
+STRAY = [
+    "+x",
+    "-x",
+    "@@\n x",
+    "    @@ -1 +1 @@",
+    "> --- a/g\n> +++ b/g",
+    "--- a/g",
+    "rename from g",
+    "Index: g\n=====",
+    "1c1\n< x\n---\n> y",
+    "*** g\n--- g\n***************",
+    "Files a/g and b/g differ",
+    "\x1b[1mdiff --git a/g b/g\x1b[m",
+    "g\n<<<<<<< SEARCH\nx\n=======\ny\n>>>>>>> REPLACE",
+    'Also {"path": "g", "old_string": "x", "new_string": "y"}',
+    "Also " + json.dumps(PATCH),
+    "### Delete File: g",
+    "*** Remove File: g",
+]
+
+
+@pytest.mark.parametrize("stray", STRAY)
+@pytest.mark.parametrize("patch", [PATCH, f"```diff\n{DIFF}```\n"], ids=["markers", "diff"])
+def test_what_could_be_an_edit_is_never_skipped(stray, patch):
+    refused(parse, f"{patch}Next:\n{stray}\n")
+    refused(parse, f"{stray}\nNext:\n{patch}")
+
+
+@pytest.mark.parametrize("patch", [PATCH, DIFF, f"```diff\n{DIFF}```\n"])
+@pytest.mark.parametrize("prose", ["What changed:\n- b\n- `c`", "---\nDone.", "diff -u shows\nit."])
+def test_prose_is_skipped(patch, prose):
+    assert parse(f"{prose}\n\n{patch}\n{prose}\n").operations == parse(patch).operations
+
+
+@pytest.mark.parametrize(
+    ("wrapped", "said"),
+    [
+        (PATCH, []),
+        (PATCH.replace("\n", "\r\n"), []),
+        (f"Subject: [PATCH] c\n\n---\ndiff --git a/f b/f\n{DIFF}-- \n2.39.5\n", []),
+        (f"Here:\n```\n{PATCH}```\nDone.\n", ["skipped text round the patch"]),
+        (json.dumps({"input": PATCH, "cwd": "a"}), ["unwrapped JSON", "paths start at a"]),
+        ("".join(f"  {line}\n" for line in DIFF.splitlines()), ["removed the patch's indentation"]),
+        (PATCH.replace("Patch", "Patch ***"), ["patch line 1: padded marker"]),
+        (PATCH.replace(": f", ": `f`"), ["patch line 2: dropped quotes round a path"]),
+        (PATCH.replace("\n a", "\na"), ["patch line 4: unmarked line read as context"]),
+    ],
+)
+def test_each_liberty_is_reported_once_and_strict_takes_none(wrapped, said):
+    assert [str(liberty) for liberty in parse(wrapped).liberties] == said
+    if said:
+        assert codes(refused(parse, wrapped, strict=True)) == ["strict"]
+    else:
+        assert parse(wrapped, strict=True) == parse(wrapped)
