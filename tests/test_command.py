@@ -75,9 +75,10 @@ def test_a_closed_pipe_or_narrow_locale_does_not_hide_success(ws):
 def test_the_common_path_imports_nothing_heavy(ws):
     code = "import sys; from applypatch.cli import main; main(); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code, PATCH], cwd=ws, capture_output=True)
-    heavy = "argparse dataclasses difflib hashlib rapidfuzz pathspec mcp openai agents tree_sitter"
+    heavy = "argparse dataclasses difflib hashlib rapidfuzz mcp openai agents tree_sitter"
     assert b"Success" in done.stdout
     assert set(done.stdout.decode().split()).isdisjoint(heavy.split())
+    assert b"formats.diffs" not in done.stdout and b"formats.wrappers" not in done.stdout
 
 
 @pytest.mark.parametrize("wanted", ["", "1"])

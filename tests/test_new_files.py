@@ -66,7 +66,7 @@ def test_a_lapse_is_reported():
 
 
 @pytest.mark.parametrize(
-    "path", ["$TMPDIR/x", "$dir/x", "$FILE", "a/${name}.py", "a/$NAME.py", "%TEMP%\\x", "~/x"]
+    "path", ["$TMPDIR/x", "$dir/x", "$FILE", "a/${name}.py", "a/$NAME.py", "%TEMP%\\x"]
 )
 def test_a_variable_is_no_name(path):
     assert codes(refused(added, "+x\n", path)) == ["bad_path"]

@@ -18,7 +18,25 @@ CLASSES = ["[ab]", "[!a]", "[^b]", "[a-c]", "[]a]", "[z-a]", "[[:digit:]]", "[[:
 ODD = ["[", "[]", "[!]", "\\", "[[:nope:]]", "[[:a]", "[a-]", "[\\]]", "[+-1]", "[a-\\c]", "[é]"]
 # Git folds no capital that stands alone in brackets or is escaped; we do, and so hide more.
 CAPITALS = ["A", "aB", "[A-C]", "[[:upper:]]"]
-NAMES = ["a", "b", "ab", "ba", "A", "Ab", "z", "1", "a.b", "a b", "a ", "-", "]", "!a", "#", "é", "*"]
+NAMES = [
+    "a",
+    "b",
+    "ab",
+    "ba",
+    "A",
+    "Ab",
+    "z",
+    "1",
+    "a.b",
+    "a b",
+    "a ",
+    "-",
+    "]",
+    "!a",
+    "#",
+    "é",
+    "*",
+]
 
 
 def pattern(chance):
@@ -31,7 +49,9 @@ def pattern(chance):
         # Some versions of git take `a**/` for `a` and then `**/`, against their own manual.
         return "".join(pieces).replace("**", "*")
 
-    names = [chance.choice([name(), name(), *NAMES[:3]]) for _ in range(chance.choice([1, 1, 2, 4]))]
+    names = [
+        chance.choice([name(), name(), *NAMES[:3]]) for _ in range(chance.choice([1, 1, 2, 4]))
+    ]
     start, end = chance.choice(["", "", "/", "!", "!/"]), chance.choice(["", "", "", "/", "  "])
     return start + "/".join(names) + end
 
@@ -69,7 +89,11 @@ def test_we_hide_what_git_would(ws, seed):
 
 @pytest.mark.parametrize(
     ("rules", "path"),
-    [("\ufeffÉTÉ.txt\r\n", "e\u0301te\u0301.TXT"), ("[K]ey", "key"), ("*.env\n!Demo.env", "demo.env")],
+    [
+        ("\ufeffÉTÉ.txt\r\n", "e\u0301te\u0301.TXT"),
+        ("[K]ey", "key"),
+        ("*.env\n!Demo.env", "demo.env"),
+    ],
 )
 def test_no_spelling_shows_a_hidden_file(rules, path):
     patch = envelope(f"*** Add File: {path}\n+x\n")

@@ -12,7 +12,7 @@ _ONE_FILE = "name one file in both the --- and the +++ line"
 # `$id.tsx` and `routes/$slug/` are real names in web projects, so only these count as variables.
 _VARIABLE = (
     r"(?:^|(?<=/))(?:\$[A-Z_][A-Z0-9_]+\b|\$env:\w+|%[A-Za-z_]\w+%)"
-    r"|^(?:\./)?\$[A-Za-z_]\w*(?=/|$)|\$\{\w+|\$\(\w+|^~(?=/)"
+    r"|^(?:\./)?\$[A-Za-z_]\w*(?=/|$)|\$\{\w+|\$\(\w+"
 )
 
 
@@ -97,7 +97,7 @@ class Names:
 
     def _check_expanded(self, path: str) -> None:
         """A new path may hold what looks like a shell variable only in a name that exists."""
-        if "$" not in path and "%" not in path and not path.startswith("~"):
+        if "$" not in path and "%" not in path:
             return
         import re
 

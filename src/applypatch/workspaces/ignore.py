@@ -71,6 +71,8 @@ class Ignores:
 
             text = data.decode(codec_of(data), "surrogateescape").removeprefix(BOM)
             texts = {False: text, True: caseless(text)}
-            return [Reading(folder, name, folded, Patterns(texts[folded], folded)) for folded in texts]
+            return [
+                Reading(folder, name, folded, Patterns(texts[folded], folded)) for folded in texts
+            ]
         except (OSError, ValueError) as error:  # with its rules unknown, nothing is safe to touch
             raise refusal("ignored", f"{folder}{name} cannot be read: {error}") from None
