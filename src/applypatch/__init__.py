@@ -21,7 +21,7 @@ from .values.errors import PatchError, Problem
 from .values.files import File
 from .values.liberties import Liberty
 from .values.options import Options
-from .values.patch import Count, Hunk, Operation, Patch
+from .values.patch import Count, Drop, Hunk, Operation, Patch, Replacement
 from .values.remedies import Remedy
 from .workspaces.memory import Memory
 from .workspaces.protocol import Workspace
@@ -33,6 +33,7 @@ __all__ = [
     "Ask",
     "Change",
     "Count",
+    "Drop",
     "Edit",
     "File",
     "Hunk",
@@ -48,6 +49,7 @@ __all__ = [
     "Progress",
     "Question",
     "Remedy",
+    "Replacement",
     "Result",
     "Workspace",
     "apply",

@@ -109,6 +109,13 @@ class Operation(NamedTuple):
         return Count(self.to or self.path, added, removed)
 
 
+class Drop(NamedTuple):
+    """In a resume: leave out this hunk of the kept patch, or this operation. Both count from 0."""
+
+    op: int
+    hunk: int | None = None
+
+
 class Patch(NamedTuple):
     operations: tuple[Operation, ...]
     resume: str | None = None
@@ -116,6 +123,7 @@ class Patch(NamedTuple):
     liberties: tuple[Liberty, ...] = ()
     """Those taken in reading it."""
     form: Form = "patch"
+    drops: tuple[Drop, ...] = ()
 
     @property
     def paths(self) -> tuple[str, ...]:
