@@ -3,6 +3,7 @@ import json
 import pytest
 
 from applypatch import Count, Parser, apply_to_files, parse
+from applypatch.values.patch import Drop, Hunk
 from support import codes, envelope, refused, update
 
 PATCH = update("f", "@@\n a\n-b\n+c\n")
@@ -89,6 +90,10 @@ BAD = {
         "parse_error",
         4,
     ),
+    "guide with no lines": (update("f", "-b\n@@ def f():\n"), "truncated", 4),
+    "drop with no resume": (envelope("*** Drop: op[0]\n"), "parse_error", 2),
+    "unclear drop": (envelope("*** Resume: 1\n*** Drop: op[0]: f, hunks 2, 3\n"), "parse_error", 3),
+    "end marker with a plus": (update("f", " a\n+*** End Patch\n"), "parse_error", 4),
     "merge": ("diff --cc f\n", "unsupported", 1),
     "symlink": ("diff --git a/l b/l\nnew file mode 120000\n@@ -0,0 +1 @@\n+t\n", "unsupported", 3),
     "submodule": ("diff --git a/s b/s\nindex 1..2 160000\n@@ -1 +1 @@\n-a\n+b\n", "unsupported", 3),
@@ -161,6 +166,34 @@ def test_strip_drops_folders():
 def test_an_epoch_date_marks_an_absent_file():
     diff = "--- a/g\t1969-12-31 16:00:00.000000000 -0800\n+++ b/g\t2026-01-01\n@@ -0,0 +1 @@\n+x\n"
     assert parse(diff).operations[0].kind == "add"
+
+
+@pytest.mark.parametrize(
+    ("label", "drop"),
+    [
+        ("op[1]", Drop(1)),
+        ("op[1]: f.py:", Drop(1)),
+        ("op[1] hunk 3", Drop(1, 2)),
+        ("op[1]: a, hunk 1.py, hunk 3:", Drop(1, 2)),
+    ],
+)
+def test_a_resume_may_drop_by_a_refusals_label(label, drop):
+    assert parse(envelope(f"*** Resume: 1\n*** Drop: {label}\n")).drops == (drop,)
+
+
+def test_a_resume_may_hold_guides_alone():
+    body = "*** Update File: f\n@@ -7 +7 @@\n\n@@ class A:\n@@ def f():\n\n*** Update File: g\n"
+    guided, bare = parse(envelope("*** Resume: 1\n" + body)).operations
+    assert guided.hunks == (Hunk((), line=7), Hunk((), ("class A:", "def f():")))
+    assert bare.hunks == ()
+
+
+@pytest.mark.parametrize("lost", ["fan  = on", "fan = off", "Fan = on", "fan = on."])
+def test_context_with_no_mark_must_stand_exactly_there(lost):
+    files = {"f": "[kiln]\nheat = 1\nfan = on\nvent = shut\n"}
+    patch = update("f", "@@\n [kiln]\n-heat = 1\n+heat = 2\nLOST\n vent = shut\n")
+    refused(apply_to_files, patch.replace("LOST", lost), files)
+    assert "heat = 2\nfan = on\n" in apply_to_files(patch.replace("LOST", "fan = on"), files)["f"]
 
 
 def test_counts_grow_as_the_patch_streams():

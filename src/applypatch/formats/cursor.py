@@ -14,6 +14,7 @@ class Cursor:
     closer: str | None = None
     """The line that will close the innermost code fence, here-document or here-string."""
     commit = 0
+    resume: str | None = None
     ragged = False
     """Nothing marked the end of the last section, so even a bullet may belong to it."""
 

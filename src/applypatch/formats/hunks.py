@@ -2,11 +2,10 @@
 
 from ..values.patch import Hunk, Operation
 from . import markers
-from .cursor import STOP, Cursor
-from .extent import NEXT_FILE, end_by_counts, end_by_marks
+from .cursor import Cursor
+from .extent import end_by_counts, end_by_marks
 from .ranges import Range, hunk_line
 
-A_ROW = "a hunk line that starts with a space, '-' or '+'; @@; or " + markers.A_HEADER
 _MARKS = " +-"
 
 
@@ -24,11 +23,14 @@ class Body:
         """`operation`, with all that stands under its header."""
         cursor = self._cursor
         hunks = self._hunks()
-        if not cursor.enveloped and self._check_end(hunks):
-            operation = operation._replace(may_be_cut=True)
-        if hunks and operation.dialect == "markers" and hunks[-1].rows[-1].startswith("+*"):
-            rows = [row for hunk in hunks for row in hunk.rows]
-            check_last_row(cursor, rows, cursor.at)
+        cursor.ragged = False
+        if hunks and (rows := hunks[-1].rows):
+            if not (cursor.enveloped or self._added_up):
+                from .cutoff import check_end
+
+                operation = operation._replace(may_be_cut=check_end(cursor, hunks[-1], self._range))
+            if operation.dialect == "markers" and rows[-1].startswith("+*"):
+                check_last_row(cursor, [row for hunk in hunks for row in hunk.rows], cursor.at)
         return self.complete(operation, hunks)
 
     def complete(self, operation: Operation, hunks: tuple[Hunk, ...]) -> Operation:
@@ -38,7 +40,7 @@ class Body:
         if kind == "delete":
             quotes = hunks or operation.dialect == "git"
             return operation._replace(text=self._whole_file(hunks, "-")) if quotes else operation
-        if kind == "update" and not hunks and operation.executable is None:
+        if kind == "update" and not (hunks or self._cursor.resume) and operation.executable is None:
             message = "expected a hunk under this header: @@, then -old and +new lines"
             raise self._cursor.refuse(message, at=self._header)
         return Operation._make((*operation[:3], hunks, *operation[4:]))  # quicker than `_replace`
@@ -65,13 +67,16 @@ class Body:
                 rows = [row.removesuffix("\r") for row in rows]
             while rows and not rows[-1] and not (end or goes_on or at_end):
                 rows.pop()
-            if any(rows) or (rows and numbers):
+            is_guide_alone = not any(rows) and (numbers or (anchors and not goes_on))
+            if is_guide_alone and cursor.resume:  # it aims a hunk that was kept
+                rows = []
+            elif is_guide_alone and not (rows and numbers):
+                raise cursor.refuse("expected lines under this @@ line", "truncated", start - 1)
+            if is_guide_alone or any(rows):
                 hunk = self._hunk(rows, start, tuple(anchors), at_end)
                 hunks.append(hunk._replace(line=numbers.line, heading=text) if numbers else hunk)
                 self.first_range = self.first_range or numbers
                 self._range, self._added_up, anchors = numbers, bool(end), []
-            elif numbers or (anchors and not goes_on):
-                raise cursor.refuse("expected lines under this @@ line", "truncated", start - 1)
             if at_end:
                 cursor.at += 1
             elif not goes_on:
@@ -84,38 +89,6 @@ class Body:
 
                 return irregular_hunk(self._cursor, rows, start, Hunk((), anchors, None, at_end))
         return Hunk(tuple(rows), anchors, None, at_end)
-
-    def _check_end(self, hunks: tuple[Hunk, ...]) -> bool:
-        """With no envelope, what follows must show the section whole. Says if it may yet be cut."""
-        cursor = self._cursor
-        line = cursor.lines[cursor.at]
-        closed = cursor.closes_wrapper(line) or line.startswith(markers.FENCES)
-        next_section = line.startswith(("--- ", *NEXT_FILE)) or markers.marker(line)
-        cursor.ragged = bool(hunks) and not (closed or next_section or self._added_up)
-        if not cursor.ragged or (line == STOP and cursor.in_json):
-            return False
-        if line != STOP and cursor.lines[cursor.at - 1].strip():
-            from .diffs import commits, notices
-
-            notices.check(cursor)
-            if not commits.starts_commit(line):
-                raise cursor.refuse(f"expected {A_ROW}")
-        if line == STOP and cursor.closer:
-            message = f"the patch stops here, with no closing {cursor.closer}: send all of it"
-            raise cursor.refuse(message, "truncated")
-        return self._range is not None and self._check_length(hunks[-1], self._range)
-
-    def _check_length(self, hunk: Hunk, numbers: Range) -> bool:
-        """Sides that fall short by the same amount have only left out context."""
-        cursor, last = self._cursor, hunk.rows[-1][0]
-        old, new = numbers.old - len(hunk.quoted), numbers.new - len(hunk.result)
-        mid_line = cursor.ends_mid_line and cursor.lines[cursor.at] == STOP
-        if min(old, new) < 0 or (old == new and not (mid_line and last == "+" and new)):
-            return False
-        if old == 0 and last == " " and not hunk.is_landmark:
-            return True
-        message = "the hunk that ends here is shorter than its @@ line says: send all of it"
-        raise cursor.refuse(message, "truncated")
 
     def _whole_file(self, hunks: tuple[Hunk, ...], mark: str) -> str:
         rows = [row for hunk in hunks for row in hunk.rows]

@@ -2,7 +2,7 @@
 
 from ..values.patch import Hunk
 from .cursor import Cursor
-from .hunks import A_ROW
+from .markers import A_ROW
 
 _NO_NEWLINE = "'\\ No newline at end of file'"
 

@@ -9,16 +9,18 @@ UPDATE = "Update File:"
 MOVE = "Move File:"
 MOVE_TO = "Move to:"
 RESUME = "Resume:"
+DROP = "Drop:"
 ENVIRONMENT = "Environment ID:"
 
 A_HEADER = "a header: *** Add File: PATH, *** Update File: PATH or *** Delete File: PATH"
+A_ROW = f"a hunk line that starts with a space, '-' or '+'; @@; or {A_HEADER}"
 FENCES = ("```", "~~~")
 
 Marker = tuple[str, str]
 """A marker's name, and the value after its colon."""
 
 _BARE = {BEGIN, END, END_OF_FILE}
-_WITH_VALUE = {ADD, DELETE, UPDATE, MOVE, MOVE_TO, RESUME, ENVIRONMENT}
+_WITH_VALUE = {ADD, DELETE, UPDATE, MOVE, MOVE_TO, RESUME, DROP, ENVIRONMENT}
 _EXACT = {f"*** {name}": (name, "") for name in _BARE}
 _NEAR_MARKER = r"(?i)\s*\*{2,4} ?[a-z]* ?(?:of )?(?:file ?:|to:|patch\W*$|file\W*$)"
 

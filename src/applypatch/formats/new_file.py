@@ -11,6 +11,10 @@ def read_new_file(cursor: Cursor) -> str:
     """The file's text. The cursor is just under the header."""
     start = cursor.at
     cursor.at = _end(cursor, start)
+    if cursor.closer and not cursor.enveloped and cursor.lines[cursor.at] == STOP:
+        from .cutoff import check_closed
+
+        check_closed(cursor)
     rows = cursor.lines[start : cursor.at]
     if cursor.lines[start - 1].endswith("\r"):
         rows = [row.removesuffix("\r") for row in rows]
@@ -35,9 +39,6 @@ def _end(cursor: Cursor, at: int) -> int:
         while (line := lines[at])[:1] == "+":
             at += 1
         if line == STOP:
-            if cursor.closer and not (cursor.enveloped or cursor.in_json):
-                message = f"the patch stops here, with no closing {cursor.closer}: send all of it"
-                raise cursor.refuse(message, "truncated", at)
             return at
         if found := markers.marker(line):
             if lapsed and line[0].isspace() and found[0] != markers.END:

@@ -12,7 +12,7 @@ So a dialect that has no reader is refused, and a reader cannot take lines and g
 
 from typing import TYPE_CHECKING
 
-from ..values.patch import Operation, Patch
+from ..values.patch import Drop, Operation, Patch
 from . import markers, sections
 from .cursor import STOP, Cursor
 from .markers import A_HEADER, Marker
@@ -23,13 +23,13 @@ if TYPE_CHECKING:
 
 
 class Reader:
-    _resume: str | None = None
     _diffs: "Diffs | None" = None
     _surroundings: "Surroundings | None" = None
     _dedented_to = 0
 
     def __init__(self, cursor: Cursor) -> None:
         self._cursor = cursor
+        self._drops: list[Drop] = []
 
     def read(self, folder: str) -> Patch:
         """The whole patch, with its relative paths starting at `folder`."""
@@ -56,9 +56,13 @@ class Reader:
         elif name == markers.END:
             cursor.enveloped = False
         elif name == markers.RESUME:
-            if cursor.operations or self._resume:
+            if cursor.operations or cursor.resume:
                 raise cursor.refuse("expected *** Resume: once, straight after *** Begin Patch")
-            self._resume = value
+            cursor.resume = value
+        elif name == markers.DROP:
+            from .drops import read_drop
+
+            self._drops.append(read_drop(cursor, value))
         elif name != markers.ENVIRONMENT:
             raise cursor.refuse("expected *** Update File: PATH above this line")
         return sections.take_marker(cursor, found)
@@ -103,10 +107,11 @@ class Reader:
         if cursor.enveloped:
             message = "the patch stops here, with no *** End Patch: send all of it"
             raise cursor.refuse(message, "truncated")
-        if not cursor.operations and not self._resume:
+        if not cursor.operations and not cursor.resume:
             raise cursor.refuse(f"found no change; expected *** Begin Patch and then {A_HEADER}")
         operations = self._surroundings.operations() if self._surroundings else cursor.operations
         if folder:
             cursor.allow("wrapper", f"paths start at {folder}", "no wrapper")
             operations = [operation.under(folder) for operation in operations]
-        return Patch(tuple(operations), self._resume, tuple(cursor.liberties.values()))
+        liberties = tuple(cursor.liberties.values())
+        return Patch(tuple(operations), cursor.resume, liberties, "patch", tuple(self._drops))

@@ -27,7 +27,7 @@ class Names:
         """The operation with its one real path, or a refusal."""
         if operation.short or operation.alias:
             operation = operation._replace(path=self._choose(operation), alias=None, short=None)
-        if operation.may_be_cut:
+        if operation.may_be_cut and operation.hunks:
             self._check_goes_on(operation)
         if operation.may_be_copy and self._is_there(operation, operation.path) is False:
             message = "no such file; if it was copied or moved, use svn diff --git"
