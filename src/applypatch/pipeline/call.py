@@ -114,6 +114,10 @@ class Call:
         else:
             self._asks_outside = False
 
+    def start_over(self) -> None:
+        """Drop the plan that was shown, and its answer: the next step plans afresh."""
+        self._shown = self._is_approved = None
+
     def _prepare(self, turn: Turn) -> Prepared | Question:
         subject, patch = self._subject, None
         try:

@@ -7,7 +7,11 @@ from ..history import Store
 from ..values.errors import refusal
 from ..values.options import Options
 from ..workspaces.local import Local
-from ..workspaces.protocol import Root
+from ..workspaces.protocol import Root, Workspace
+
+
+def workspace_at(root: Root) -> Workspace:
+    return Local(root) if root is None or isinstance(root, str | PathLike) else root
 
 
 class Turn:
@@ -15,7 +19,7 @@ class Turn:
 
     def __init__(self, root: Root, options: Options, paths: Sequence[str] = ()) -> None:
         self.options, self._paths = options, paths
-        self._workspace = Local(root) if root is None or isinstance(root, str | PathLike) else root
+        self._workspace = workspace_at(root)
 
     def __enter__(self) -> "Turn":
         try:
