@@ -9,7 +9,8 @@ refusal is never an error here. A result that is not the truth is one of two thi
     literal   the patch, read exactly as its format says, has that one result
     GUESSED   the result needed a tolerance or a judgement, and that went wrong
 
-Slips are drawn evenly, so the totals are no field rates.
+The edits are random, so many break their file. One that also needs a liberty must be refused, and
+is counted apart, as unparsable. Slips are drawn evenly, so the totals are no field rates.
 """
 
 import argparse
@@ -34,6 +35,7 @@ SLIPS = (
     "none", "reorder", "stale-target", "stale-context", "drop-blank", "skip-lines", "misquote",
     "dedent-all", "indent-quoted-only", "twice", "reindented-file", "requoted-file", "numbers-off",
 )  # fmt: skip
+VERDICTS = ("right", "refused", "unparsable", "literal", "GUESSED")
 DEFINITION = re.compile(r"\s*(async |export |static )*(def|class|function)\b|#+ |\S.*[{:]\s*$")
 
 
@@ -279,8 +281,9 @@ def trial(corpus, slip, rng):
     }
     try:
         got = applypatch.apply_to_files(case["patch"], {name: before})[name]
-    except applypatch.PatchError:
-        return case | {"verdict": "refused"}
+    except applypatch.PatchError as error:
+        only_syntax = all(problem.code == "syntax" for problem in error.problems)
+        return case | {"verdict": "unparsable" if only_syntax else "refused"}
     verdict = "right" if got == after else "literal" if is_literal(spoiled[0], edits) else "GUESSED"
     return case | {"verdict": verdict, "got": got}
 
@@ -308,13 +311,14 @@ def main():
         total += verdicts
         print(
             f"{slip:19}",
-            *(f"{verdicts[v]:5} {v}" for v in ("right", "refused", "literal", "GUESSED")),
+            *(f"{verdicts[v]:5} {v}" for v in VERDICTS),
         )
     if args.dump:
         with open(args.dump, "w") as file:
             file.writelines(json.dumps(case) + "\n" for case in guessed)
     right, wrong = (100 * total[v] / total.total() for v in ("right", "GUESSED"))
     print(f"{right:.1f}% right, {total['GUESSED']} of {total.total()} guessed wrong ({wrong:.2f}%)")
+    print(f"{100 * total['unparsable'] / total.total():.1f}% refused only as unparsable")
     return int(wrong > args.most or right < args.least)
 
 

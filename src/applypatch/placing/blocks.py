@@ -45,6 +45,18 @@ def opens_block(page: Page, n: int) -> bool:
     return bool(page.line(n).strip()) and page.text_from(n + 1) < end_of(page, n)
 
 
+def is_head(page: Page, n: int) -> bool:
+    """Whether line `n` opens a block, and is not just a sentence or a call that is wrapped."""
+    line = page.line(n)
+    if rank_of(page, line):
+        return True
+    if is_comment(line) or is_prose(page) or not opens_block(page, n):
+        return False
+    is_wrapped = line.rstrip().endswith((",", "(", ".", "\\")) or line.rstrip()[-1].isalnum()
+    is_statement = kind_of(line) == "control" and not line.lstrip().startswith("return")
+    return is_statement or is_declaration(line) or not is_wrapped
+
+
 def enclosing(page: Page, n: int) -> Iterator[int]:
     """The heads of the blocks around line `n`, from the inside out."""
     line = page.line(n)

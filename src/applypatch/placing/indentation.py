@@ -61,16 +61,22 @@ def keeps_blocks(page: Page, run: Run, added: list[str]) -> bool:
         return True
     depth = depth_of(below) + blocks.is_closer(below)
     old = [pair.real for pair in run.removed]
-    if lines and blocks.looks_open(lines[-1]) and depth <= depth_of(lines[-1]):
+    if lines and _lacks_body(run, lines[-1], depth):
         return bool(old) and blocks.looks_open(old[-1]) and depth_of(old[-1]) >= depth
     return _heads(old, depth) == _heads(lines, depth)
 
 
+def _lacks_body(run: Run, last: str, depth: int) -> bool:
+    """Whether the last added line opens a block, and the line below it is left outside."""
+    is_shown_outside = run.below and Pair(run.below.quoted, solid(run.added)[-1]).is_level
+    return blocks.looks_open(last) and depth <= depth_of(last) and not is_shown_outside
+
+
 def _shows_the_result(run: Run, added: list[str]) -> bool:
-    """Whether the hunk shows both sides of the run, in the shape that the file will have."""
+    """Whether the hunk shows what the run replaces or parts, in the shape that the file has."""
     if all(pair.is_level for pair in run.neighbours):
         return True
-    if not run.below or len(run.neighbours) < 2:
+    if not (run.removed or (run.above and run.below)):
         return False
     pairs = [*run.neighbours, *map(Pair, solid(run.added), solid(added))]
     depths = sorted({(depth_of(pair.quoted), depth_of(pair.real)) for pair in pairs})

@@ -14,8 +14,7 @@ from ..values.liberties import Liberty
 from ..values.patch import Dialect, Hunk
 from ..values.remedies import Remedy
 from ..values.text import BOM
-from . import endings, exact
-from .placeholders import placeholder_miss
+from . import checks, endings, exact
 from .readings import Miss
 from .source import Source
 
@@ -34,7 +33,7 @@ class Placement(NamedTuple):
     """By hunk, its own edits, against `source.text`."""
     liberties: list[Liberty]
     misses: dict[int, Miss]
-    """By hunk, in order."""
+    """By hunk."""
     page: "Page | None" = None
     """If one was needed. Explaining a miss uses it again."""
 
@@ -62,83 +61,66 @@ def place(
     return _place(Source(text, path), hunks, dialect, strict)
 
 
+def place_each(text: str, hunks: Sequence[Hunk], path: str = "", strict: bool = False) -> Placement:
+    """Place every hunk as if it were the only one. They may overlap, so `edits` stays empty."""
+    source = Source(text, path)
+    hunks = [hunk._replace(rows=tuple(map(_plain, hunk.rows))) for hunk in hunks]
+    return _checked(*_settled(source, hunks, strict, apart=True), strict)
+
+
 def _place(source: Source, hunks: Sequence[Hunk], dialect: Dialect, strict: bool) -> Placement:
     stated = exact.at_stated_lines(source, hunks, dialect == "git")
-    found: Found = {}
-    liberties: list[Liberty] = []
-    misses: dict[int, Miss] = {}
-    page = None
     if starts := stated or exact.in_order(source, hunks):
+        placement = Placement(source, hunks, [], {}, [], {})
         found = dict(enumerate(zip(hunks, starts, strict=True)))
     else:
-        from .page import Page  # most runs never load it, nor the rules
-
-        page = Page(source, hunks)
-        found, liberties, misses = _settle(page, hunks, strict)
-    parts, final_newline = {}, None
-    may_repeat = bool(stated) and dialect == "git"  # git saw the very file that it changes
-    for n, (hunk, at) in found.items():
-        edits = exact.edits_of(hunk, at)
-        miss = None if may_repeat else _doubled(source, hunk, at)
-        miss = miss or _abridged(source, edits) or (_informal(source, hunk, at) if strict else None)
-        if miss:
-            misses[n] = miss
-        else:
-            parts[n] = edits
-            final_newline = final_newline if hunk.final_newline is None else hunk.final_newline
-    edits, overlaps = _joined(source, found, parts)
-    if misses or overlaps:
-        misses = dict(sorted((misses | overlaps).items()))
-    edits = endings.to_original(source, edits, final_newline)
-    return Placement(source, hunks, edits, parts, liberties, misses, page)
+        placement, found = _settled(source, hunks, strict)
+    # Git saw the very file that it changes, so it may repeat a line.
+    _checked(placement, found, strict, may_repeat=bool(stated) and dialect == "git")
+    edits, overlaps = _joined(source, found, placement.parts)
+    final_newline = None
+    for n in placement.parts:
+        final_newline = final_newline if hunks[n].final_newline is None else hunks[n].final_newline
+    placement.edits.extend(endings.to_original(source, edits, final_newline))
+    placement.misses.update(overlaps)
+    return placement
 
 
-def _settle(
-    page: "Page", hunks: Sequence[Hunk], strict: bool
-) -> tuple[Found, list[Liberty], dict[int, Miss]]:
+def _settled(
+    source: Source, hunks: Sequence[Hunk], strict: bool, apart: bool = False
+) -> tuple[Placement, Found]:
+    from .page import Page  # most runs never load these
     from .settle import settle
 
+    page = Page(source, hunks)
+    groups = [[hunk] for hunk in hunks] if apart else [hunks]
+    outcomes = [outcome for group in groups for outcome in settle(page, group, strict)]
     found, liberties, misses = {}, [], {}
-    for n, outcome in enumerate(settle(page, hunks, strict)):
+    for n, outcome in enumerate(outcomes):
         if isinstance(outcome, Miss):
             misses[n] = outcome
         elif outcome:
-            line = outcome.start + 1 if outcome.hunk.rows else None
+            line = outcome.start + 1 if outcome.hunk.rows else None  # an idle hunk has no place
             liberties += [taken._replace(hunk=n, line=line) for taken in outcome.liberties]
             if line:
                 found[n] = outcome.hunk, page.offset(outcome.start)
-    return found, liberties, misses
+    return Placement(source, hunks, [], {}, liberties, misses, page), found
 
 
-def _doubled(source: Source, hunk: Hunk, at: int) -> Miss | None:
-    """An insertion still fits once it has been made, and would be made again."""
-    result, quoted = hunk.result, hunk.quoted
-    if len(result) <= len(quoted):
-        return None
-    block = exact.block_of(result)
-    low = max(at + len(exact.block_of(quoted)) - len(block), 0)
-    done = source.find(block, low, at + len(block))
-    new = set(hunk.marked("+")).difference(hunk.marked("-")) if done >= 0 else ()
-    if not any(map(str.isalnum, "".join(new))):
-        return None
-    message = "the added lines are already at that place"
-    return Miss("already_applied", message, (source.number(done) - 1,))
-
-
-def _abridged(source: Source, edits: list[Edit]) -> Miss | None:
-    old = "".join([source.text[edit.start : edit.end] for edit in edits])
-    return placeholder_miss(old, "".join([edit.new for edit in edits])) if old else None
-
-
-def _informal(source: Source, hunk: Hunk, at: int) -> Miss | None:
-    """What strict mode asks of a hunk's form."""
-    line = source.number(at)
-    if not hunk.marked(" ") and len(exact.block_of(hunk.quoted)) < len(source.text):
-        return Miss("strict", "strict mode needs a context line in each hunk", (line - 1,))
-    if hunk.line not in (None, line):
-        message = f"the hunk says line {hunk.line}, but fits at line {line}"
-        return Miss("strict", message, (line - 1,))
-    return None
+def _checked(
+    placement: Placement, found: Found, strict: bool, may_repeat: bool = False
+) -> Placement:
+    """Fill in each found hunk's part, or the miss that a check gives it."""
+    source = placement.source
+    for n, (hunk, at) in found.items():
+        edits = exact.edits_of(hunk, at)
+        miss = None if may_repeat else checks.doubled(source, hunk, at)
+        miss = miss or checks.abridged(source, edits)
+        if miss := miss or (checks.informal(source, hunk, at) if strict else None):
+            placement.misses[n] = miss
+        else:
+            placement.parts[n] = edits
+    return placement
 
 
 def _joined(

@@ -72,8 +72,8 @@ class Entry(NamedTuple):
     file: File
     origin: str | None = None
     """The path in the tree that it was read from; None if the patch wrote it."""
-    edits: Sequence[ed.Edit] = ()
-    """From that original's text to this one."""
+    layers: tuple[ed.Layer, ...] = ()
+    """The edits from that original's text to this one."""
 
 
 class Draft:
@@ -119,11 +119,8 @@ class Draft:
 
     def edit(self, entry: Entry, edits: Sequence[ed.Edit]) -> Entry:
         text = ed.splice(entry.file.text, edits)
-        if entry.origin is not None and entry.edits:
-            original = self._reads[entry.origin]
-            assert original
-            edits = ed.compose(original.text, entry.edits, edits, text)
-        return Entry(entry.file.with_text(text), entry.origin, edits)
+        layers = ed.stacked(entry.layers, ed.Layer(entry.file.text, edits), text)
+        return Entry(entry.file.with_text(text), entry.origin, layers)
 
     def put(self, key: str, entry: Entry) -> None:
         self._entries[key] = entry
@@ -173,7 +170,8 @@ class Draft:
                 changes.append(Change("delete", key, None, name, there, None, gone))
             if not entry:
                 continue
-            file, origin, edits = entry
+            file, origin, layers = entry
+            edits = ed.flattened(layers, file.text)
             before = None if origin is None else self._reads[origin]
             if not before:
                 changes.append(
@@ -212,4 +210,4 @@ def _rewritten(key: str, old: File, new: File) -> Entry:
         return Entry(new)
     if new.mode is None and not new.executable:
         new = new._replace(mode=old.mode, executable=old.executable, origin=old.origin)
-    return Entry(new, key, ed.between(old.text, new.text))
+    return Entry(new, key, (ed.Layer(old.text, ed.between(old.text, new.text)),))

@@ -14,7 +14,7 @@ def problems_of(
 ) -> Iterator[Problem]:
     """One for each miss, with no operation or path yet. The first few are `explained`."""
     inquiry = Inquiry(placement, voice, strict) if explained else None
-    for k, (n, miss) in enumerate(placement.misses.items()):
+    for k, (n, miss) in enumerate(sorted(placement.misses.items())):
         problem = Problem(miss.code, miss.message, hunk=n, remedy=miss.remedy)
         if inquiry and k < explained:
             diagnosis = inquiry.diagnose(n)

@@ -29,6 +29,17 @@ _GRAMMARS = {
 }
 
 
+def is_certain(path: str) -> bool:
+    """Whether the language's own parser checks this file. A grammar may reject valid code."""
+    return path.rpartition(".")[2] not in _GRAMMARS
+
+
+def parses(path: str, text: str) -> bool:
+    """True also where no parser knows the language."""
+    check = check_for(path)
+    return not (check and check(text.removeprefix(BOM)))
+
+
 def check_for(path: str) -> Check | None:
     _, dot, suffix = path.rpartition(".")
     if dot and suffix in _GRAMMARS:

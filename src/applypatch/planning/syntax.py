@@ -11,6 +11,7 @@ from ..values.errors import Problem
 from ..values.remedies import Remedy
 from ..values.text import BOM
 from .draft import Change
+from .parsers import check_for, is_certain, parses, python, python_parses_around
 
 _LARGEST = 1_000_000  # characters
 _MOST_SUSPECTS = 8
@@ -63,22 +64,27 @@ def broken_by_liberties(changes: Iterable[Change], trails: dict[str, Trail]) -> 
     """The judge's last guard: a reading that took a liberty leaves a file parsing that parsed."""
     for change in changes:
         trail = trails.get(change.path)
-        if not (trail and trail.last_loose and (fault := _fault(change))):
-            continue
-        hunk: int | None
-        (op, hunk), (line, why) = trail.last_loose, fault
-        step = _last_sound(change, trail)
-        if step and step.op >= op:
-            literal = step.parts.keys() - step.loose
-            if _parses(change, step.with_only(step.loose)) and not _parses(
-                change, step.with_only(literal)
-            ):
-                continue  # the literal hunks break it by themselves, which earns only a note
-            if step.loose:
-                op, hunk = step.op, _culprit(change, step, step.loose, line)
-        message = f"the hunk fits only loosely, and would break the syntax: line {line}: {why}"
-        remedy = Remedy("mend_syntax")
-        yield Problem("syntax", message, op, change.name, hunk, file_lines=(line,), remedy=remedy)
+        if trail and trail.last_loose and is_certain(change.path) and (fault := _fault(change)):
+            line, why = fault
+            if blamed := _blamed(change, _last_sound(change, trail), trail.last_loose, line):
+                message = (
+                    f"the hunk fits only loosely, and would break the syntax: line {line}: {why}"
+                )
+                problem = Problem("syntax", message, blamed[0], change.name, blamed[1])
+                yield problem._replace(file_lines=(line,), remedy=Remedy("mend_syntax"))
+
+
+def _blamed(
+    change: Change, step: Step | None, last_loose: tuple[int, int], line: int
+) -> tuple[int, int | None] | None:
+    """The operation and hunk whose liberty may be at fault. None if literal hunks alone are."""
+    if not step or step.op < last_loose[0]:
+        return last_loose
+    literal = step.parts.keys() - step.loose
+    is_innocent = parses(change.path, step.with_only(step.loose))
+    if is_innocent and not parses(change.path, step.with_only(literal)):
+        return None
+    return step.op, _culprit(change, step, step.loose, line)
 
 
 def _lost_a_mark(placement: Placement, n: int) -> bool:
@@ -87,8 +93,6 @@ def _lost_a_mark(placement: Placement, n: int) -> bool:
 
 
 def _fault(change: Change) -> tuple[int, str] | None:
-    from .parsers import check_for, python, python_parses_around
-
     before, after = change.before, change.after
     if not (before and after and change.edits and after.kind == "text"):
         return None
@@ -98,19 +102,14 @@ def _fault(change: Change) -> tuple[int, str] | None:
         if python_parses_around(after.text, spans):
             return None
     fault = check and check(after.text.removeprefix(BOM))
-    return fault if fault and _parses(change, before.text) else None
-
-
-def _parses(change: Change, text: str) -> bool:
-    from .parsers import check_for
-
-    check = check_for(change.path)
-    return not (check and check(text.removeprefix(BOM)))
+    return fault if fault and parses(change.path, before.text) else None
 
 
 def _last_sound(change: Change, trail: Trail) -> Step | None:
     """The last step that started from a text that parsed."""
-    return next((step for step in reversed(trail.steps) if _parses(change, step.source.text)), None)
+    return next(
+        (step for step in reversed(trail.steps) if parses(change.path, step.source.text)), None
+    )
 
 
 def _culprit(change: Change, step: Step, hunks: Iterable[int], line: int) -> int | None:
@@ -122,6 +121,6 @@ def _culprit(change: Change, step: Step, hunks: Iterable[int], line: int) -> int
         shift += sum(new.count("\n") - text.count("\n", a, b) for a, b, new in edits)
     suspects = sorted(distance.keys() & hunks, key=distance.__getitem__)[:_MOST_SUSPECTS]
     for suspect in suspects if len(suspects) > 1 else ():
-        if _parses(change, step.with_only(step.parts.keys() - {suspect})):
+        if parses(change.path, step.with_only(step.parts.keys() - {suspect})):
             return suspect
     return next(iter(suspects), None)

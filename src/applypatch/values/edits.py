@@ -54,6 +54,35 @@ def compose(text: str, first: Sequence[Edit], second: Sequence[Edit], result: st
     return edits
 
 
+class Layer(NamedTuple):
+    """The edits that a number of steps made to a text."""
+
+    text: str
+    edits: Sequence[Edit]
+    steps: int = 1
+
+
+def stacked(layers: tuple[Layer, ...], new: Layer, result: str) -> tuple[Layer, ...]:
+    """`layers` and then `new`, which gives `result`.
+
+    Only layers of like weight are composed, as digits carry in counting. Composing each step
+    with all those before it would take quadratic time.
+    """
+    while layers and layers[-1].steps <= new.steps:
+        layers, last = layers[:-1], layers[-1]
+        edits = compose(last.text, last.edits, new.edits, result)
+        new = Layer(last.text, edits, last.steps + new.steps)
+    return (*layers, new)
+
+
+def flattened(layers: Sequence[Layer], result: str) -> Sequence[Edit]:
+    """The edits from the first layer's text to `result`."""
+    edits = layers[-1].edits if layers else ()
+    for layer in reversed(layers[:-1]):
+        edits = compose(layer.text, layer.edits, edits, result)
+    return edits
+
+
 def between(old: str, new: str) -> list[Edit]:
     """Edits for a file that was written anew."""
     return list(_differences(lines_of(old), lines_of(new))) if old != new else []

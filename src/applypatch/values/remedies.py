@@ -71,8 +71,8 @@ _WORDS: dict[RemedyCode, dict[Form | Literal["flags", "any"], str]] = {
     },
     "join_hunks": {"any": "make them one hunk"},
     "leave_out": {
-        "patch": "If that is what you meant, leave this hunk out and send the rest again.",
-        "operation": "If that is what you meant, leave this hunk out and send the rest again.",
+        "patch": "If that is what you meant, leave this hunk out.",
+        "operation": "If that is what you meant, leave this hunk out.",
         "any": "If that is what you meant, leave this edit out.",
     },
     "mark_bullets": {

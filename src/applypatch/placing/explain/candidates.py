@@ -1,14 +1,14 @@
 """For each place of an ambiguous hunk, a way to select it that has been seen to work."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from ...values.patch import Hunk
 from ...values.text import printable
 from .. import blocks, compare
 from ..page import Page
-from ..readings import Reading, Span
+from ..readings import Miss, Reading, Span
 from ..settle import settle
 from ..source import Source
 from .excerpts import WIDTH
@@ -29,10 +29,21 @@ class Trial(NamedTuple):
     strict: bool
 
     def selects(self, page: Page, start: int, *hunks: Hunk) -> bool:
-        outcomes = settle(page, [*self.before, *hunks, *self.after], self.strict)
-        *guides, last = outcomes[len(self.before) : len(self.before) + len(hunks)]
-        is_guided = all(guide is None or isinstance(guide, Reading) for guide in guides)
-        return is_guided and isinstance(last, Reading) and last.start == start
+        """Whether the last of `hunks` goes to `start`, with its old guides and without them.
+
+        A patch that is sent again keeps them, and an answer to a resume takes their place.
+        """
+        *guides, hunk = hunks
+        unguided = list(dropwhile(lambda other: other.is_landmark, reversed(self.before)))[::-1]
+        bare = hunk._replace(anchors=(), line=None) if guides and hunk.quoted else hunk
+        for above, last in dict.fromkeys([(tuple(self.before), hunk), (tuple(unguided), bare)]):
+            outcomes = settle(page, [*above, *guides, last, *self.after], self.strict)
+            *led, placed = outcomes[len(above) : len(above) + len(hunks)]
+            if any(isinstance(outcome, Miss) for outcome in led):
+                return False
+            if not (isinstance(placed, Reading) and placed.start == start):
+                return False
+        return True
 
 
 def by_guide(page: Page, places: Sequence[int], trial: Trial) -> tuple[Candidate, ...]:

@@ -11,6 +11,8 @@ from ..readings import Miss, Proposal, Reading
 from ..runs import Pair, Run, pairs_of, runs_of, solid
 from .case import Case
 
+_INTRODUCERS = {"class", "const", "def", "export", "func", "function", "interface", "struct"}
+
 
 def find(case: Case, proposal: Proposal, reading: Reading) -> Miss | None:
     page, start = case.page, reading.start
@@ -29,11 +31,14 @@ def find(case: Case, proposal: Proposal, reading: Reading) -> Miss | None:
 
 def _is_another_head(page: Page, n: int, pair: Pair) -> bool:
     """Its words and operators count. A heading's level, quotes and closing marks do not."""
-    if _sense(pair.quoted) == _sense(pair.real):
+    quoted, real = _sense(pair.quoted), _sense(pair.real)
+    if quoted == real or not real or not blocks.is_head(page, n):
         return False
-    if blocks.is_comment(pair.real) and not blocks.rank_of(page, pair.real):
-        return False
-    return blocks.opens_block(page, n)
+    # `functoin load()` can only be the file's `function load()`: it says nothing else.
+    is_misspelt = (
+        quoted and quoted[1:] == real[1:] and _INTRODUCERS & {quoted[0], real[0]} == {real[0]}
+    )
+    return not is_misspelt
 
 
 def _sense(line: str) -> list[str]:
