@@ -80,7 +80,8 @@ class Hold:
 class Reply:
     """Items that stream `size` characters at a time, `pause` seconds apart, stopping at `holds`."""
 
-    def __init__(self, *items, size=16, pause=0, holds=()):
+    def __init__(self, *items, size=16, pause=0, holds=(), streams_diffs=True):
+        self.streams_diffs = streams_diffs
         self.items, self.size, self.pause, self.holds = items, size, pause, holds
 
 
@@ -192,6 +193,11 @@ class ScriptedModel:
             for delta in self._deltas(reply, item[field]):
                 yield f"{event}.delta", where | {"delta": delta}
             yield f"{event}.done", where | {field: item[field]}
+        elif reply.streams_diffs and "diff" in (operation := item.get("operation", {})):
+            empty = begun["item"] | {"operation": operation | {"diff": ""}}
+            yield "response.output_item.added", begun | {"item": empty}
+            for delta in self._deltas(reply, operation["diff"]):
+                yield "response.apply_patch_call_operation_diff.delta", where | {"delta": delta}
         else:
             yield "response.output_item.added", begun
 

@@ -1,6 +1,7 @@
 """The real Agents SDK runner, against a scripted model."""
 
 import asyncio
+import threading
 
 import pytest
 from agents import (
@@ -14,9 +15,9 @@ from agents import (
 from agents.editor import ApplyPatchOperation
 from openai import AsyncOpenAI
 
+from applypatch import Memory
 from applypatch.agents import Editor, apply_patch_tool
 from applypatch.tool import GRAMMAR
-from applypatch.workspaces.commit import Lock
 from hosts import scene
 from hosts.scripted_model import ScriptedModel, builtin_call, custom_call, say
 from support import lay, read, update
@@ -92,13 +93,40 @@ async def test_a_path_outside_needs_allow(ws, model, review):
     assert "Success" in await told(tool, model, custom_call(scene.OUTSIDE))
 
 
-async def test_the_event_loop_runs_while_a_patch_waits_for_the_lock(ws, model):
+@pytest.mark.parametrize("cancelled", [False, True])
+async def test_the_loop_runs_while_a_call_waits_its_turn_and_can_cancel_it(cancelled):
+    memory, arrived, left = Memory(scene.BEFORE), threading.Event(), threading.Event()
+
+    class Watched:
+        def visit(self, options, paths):
+            arrived.set()
+            visit = memory.visit(options, paths)
+            close, visit.close = visit.close, lambda: (close(), left.set())
+            return visit
+
     operation = ApplyPatchOperation("update_file", "config.py", scene.GOOD_HUNK)
-    with Lock(str(ws), 0):
-        waiting = asyncio.create_task(Editor(ws).update_file(operation))
-        await asyncio.sleep(0)  # its turn
-        assert not waiting.done()
-    assert (await waiting).status == "completed"
+    other_writer = memory.visit({}, ())
+    waiting = asyncio.create_task(Editor(Watched()).update_file(operation))
+    await asyncio.to_thread(arrived.wait)
+    if cancelled:
+        waiting.cancel()
+        await asyncio.wait([waiting])
+    other_writer.close()
+    await asyncio.wait([waiting])
+    await asyncio.to_thread(left.wait)
+    assert memory.files["config.py"] == (scene.BEFORE if cancelled else scene.AFTER)["config.py"]
+
+
+@pytest.mark.parametrize("review", [False, True])
+@pytest.mark.parametrize("builtin", [False, True])
+async def test_a_call_still_in_progress_is_not_applied(ws, model, builtin, review):
+    editor = Editor(ws, review=review)
+    tool, call = apply_patch_tool(ws, review=review), custom_call(scene.NOTES)
+    if builtin:
+        tool = ApplyPatchTool(editor, needs_approval=review and editor.needs_approval)
+        call = builtin_call("create_file", "NOTES.md", "+Waits lo")
+    assert "cut off" in await told(tool, model, call | {"status": "in_progress"})
+    assert read(ws) == scene.BEFORE
 
 
 async def test_review_pauses_only_for_a_patch_that_fits(ws, model):

@@ -1,6 +1,7 @@
 """The real `openai` client, against a scripted model."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -160,14 +161,50 @@ def test_counts_are_live(name):
     ]
 
 
-def test_counts_of_the_built_in_tool_come_at_once_and_start_afresh_with_each_response():
+@pytest.mark.parametrize("streams", [False, True])
+def test_counts_of_the_built_in_tool_are_live_and_start_afresh_with_each_response(streams):
     live = LiveCounts()
-    call = builtin_call("update_file", "config.py", scene.GOOD_HUNK)
-    with ScriptedModel(call, say("Done.")) as model:
-        for expected in ([("config.py", 1, 1)], []):
+    call = builtin_call("update_file", "config.py", scene.GOOD_HUNK.rstrip())
+    steps = ["+0 -0 config.py", "+0 -1 config.py", "+1 -1 config.py"]
+    with ScriptedModel(Reply(call, size=3, streams_diffs=streams), say("Done.")) as model:
+        for expected in (steps if streams else steps[1:], [""]):
             with connect(model).stream(model="gpt-5.5", input="Go.") as events:
-                assert sum(map(live.feed, events)) == 1
-            assert live.counts == expected
+                assert [" ".join(map(str, live.counts)) for e in events if live.feed(e)] == expected
+
+
+def test_a_tool_of_the_same_name_in_a_namespace_is_someone_else_s(ws):
+    theirs = function_call({"input": scene.GOOD}) | {"namespace": "mcp__remote"}
+    live = LiveCounts()
+    with ScriptedModel(theirs) as model:
+        events = list(connect(model).create(model="gpt-5.5", input="Go.", stream=True))
+    (call,) = events[-1].response.output
+    assert not is_patch_call(call) and not any(map(live.feed, events))
+    assert not is_patch_call(custom_call(scene.GOOD), namespace="mcp__remote")
+    assert is_patch_call(theirs | {"namespace": "apply_patch"})
+    assert said(answer(call, ws, namespace="mcp__remote")) == scene.SUCCESS
+
+
+@pytest.mark.parametrize(
+    ("kind", "path", "diff", "says"),
+    [
+        ("update_file", "config.py", "@@\n-retries = 3\n*** Oops: x\n", "line 3 `*** Oops: x`"),
+        ("update_file", "config.py", "@@\n-retries = 3\n@@ def f():\n", "line 3 `@@ def f():`"),
+        ("update_file", "config.py", "", "expected hunks"),
+        ("update_file", "config.py", scene.GOOD, "expected hunks"),
+        ("update_file", "gone.py", "@@\n-a\n+b\n", "create_file"),
+        ("update_file", "../out", "@@\n-a\n+b\n", "approval"),
+        ("create_file", "config.py", "+x\n", "delete_file"),
+        ("create_file", "new", "@@\n-x\n", "expected only the new file's lines"),
+        ("create_file", "new", "+x\n+*** End Patch\n", "line 2"),
+        ("create_file", "new", "+" + "x" * 2000, "over the limit"),
+        ("create_file", "new", 7, "strings"),
+    ],
+)
+def test_the_built_in_tool_is_told_of_no_marker_or_flag(ws, kind, path, diff, says):
+    text = said(answer(builtin_call(kind, path, diff), ws, max_bytes=1000))
+    assert says in text
+    assert not re.search(r"\*\*\*|--[a-z]|header", re.sub("`.*`", "", text))
+    assert read(ws) == scene.BEFORE
 
 
 def test_an_interrupted_conversation_goes_on_once_repaired(ws):
@@ -194,7 +231,7 @@ def test_an_interrupted_conversation_goes_on_once_repaired(ws):
 
 def test_strict(ws):
     assert "op error" in said(answer(custom_call(scene.WRAPPED), ws, strict=True))
-    assert said(answer(custom_call(scene.WRAPPED), ws)) == scene.SUCCESS
+    assert said(answer(custom_call(scene.WRAPPED), ws)).startswith(scene.SUCCESS)
 
 
 class Person:

@@ -2,16 +2,17 @@
 
 from collections import OrderedDict
 from collections.abc import Hashable
+from typing import TypeVar
 
-from ..pipeline import Call, Question
+T = TypeVar("T")
 
 _MOST = 256
 
 
-class Waiting(OrderedDict[Hashable, tuple[Call, Question]]):
+class Waiting(OrderedDict[Hashable, T]):
     """Forgets the oldest, since a host does not always say when a call is given up."""
 
-    def __setitem__(self, key: Hashable, value: tuple[Call, Question]) -> None:
+    def __setitem__(self, key: Hashable, value: T) -> None:
         super().__setitem__(key, value)
         if len(self) > _MOST:
             self.popitem(last=False)

@@ -50,7 +50,8 @@ def make_server(root: Root = None, review: bool = False, **options: Unpack[Optio
 class _Handlers:
     def __init__(self, root: Root, review: bool, options: Options) -> None:
         self._root, self._review, self._options = root, review, settled(options)
-        self._tools, self._waiting = TOOLS, Waiting()
+        self._tools = TOOLS
+        self._waiting: Waiting[tuple[Call, Question]] = Waiting()
         self._queue = anyio.Lock()  # first come, first served, which threads would not be
 
     async def list(self, context: ServerRequestContext, params: object) -> ListToolsResult:

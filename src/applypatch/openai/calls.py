@@ -6,11 +6,11 @@ from typing import Any, Unpack
 from ..hosting.builtin import read_operation
 from ..pipeline import Ask, Call, Progress
 from ..tool import patch_from
-from ..values.errors import PatchError, refusal
+from ..values.errors import PatchError
 from ..values.options import Options
 from ..values.patch import Patch
 from ..workspaces.protocol import Root
-from .items import BUILTIN, CALLS, CUSTOM, field, is_patch_call, output_for, plain
+from .items import BUILTIN, CALLS, CUSTOM, check_whole, field, is_patch_call, output_for, plain
 
 # The interruption may have come before the call ran, or after it ran and before it was recorded.
 _CANCELLED = "Cancelled: the call was interrupted, and whether it took effect is not known."
@@ -21,6 +21,7 @@ def answer(
     call: object,
     root: Root = None,
     *,
+    namespace: str | None = None,
     review: bool = False,
     ask: Ask | None = None,
     progress: Progress | None = None,
@@ -31,7 +32,7 @@ def answer(
     `ask` is given each question for a person: about paths outside the workspace and, with
     `review`, about the diff. Without it the answer is no.
     """
-    if not is_patch_call(call):
+    if not is_patch_call(call, namespace):
         raise ValueError("this item is not a call of apply_patch")
     try:
         work = Call(_patch(call, options), root, options, review=review, asks_outside=bool(ask))
@@ -40,7 +41,7 @@ def answer(
         return output_for(call, error.parts(), failed=True)
 
 
-def repair(items: Iterable[Any]) -> list[Any]:
+def repair(items: Iterable[Any], namespace: str | None = None) -> list[Any]:
     """An interrupted conversation, with a cancellation after each call that has no output."""
     items = list(items)
     outputs = {f"{kind}_output" for kind in CALLS}
@@ -49,15 +50,13 @@ def repair(items: Iterable[Any]) -> list[Any]:
     for item in items:
         repaired.append(item)
         if field(item, "type") in CALLS and field(item, "call_id") not in answered:
-            text = _PATCH_CANCELLED if is_patch_call(item) else _CANCELLED
+            text = _PATCH_CANCELLED if is_patch_call(item, namespace) else _CANCELLED
             repaired.append(output_for(item, [text], failed=True))
     return repaired
 
 
 def _patch(call: object, options: Options) -> str | Patch:
-    # What was cut off can still read as a patch, if it has no envelope to leave open.
-    if field(call, "status") in ("in_progress", "incomplete"):
-        raise refusal("truncated", "the call was cut off before its end: send all of it")
+    check_whole(field(call, "status"))
     kind = field(call, "type")
     if kind == BUILTIN:
         return read_operation(plain(field(call, "operation")), options)

@@ -4,8 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..tool import NAME
+from ..values.errors import refusal
 
 CUSTOM, FUNCTION, BUILTIN = CALLS = ("custom_tool_call", "function_call", "apply_patch_call")
+
+# The default namespace has a name too, and a tool that was loaded late stands in its own.
+_TOP_LEVEL = (None, "", "functions", NAME)
 
 
 def field(item: object, name: str) -> Any:
@@ -17,10 +21,20 @@ def plain(value: Any) -> dict[str, Any]:
     return dict(value) if isinstance(value, Mapping) else dict(value.to_dict())
 
 
-def is_patch_call(item: object) -> bool:
-    """Whether `item` calls `apply_patch`, in any of the three forms."""
-    kind = field(item, "type")
-    return kind == BUILTIN or (kind in CALLS and field(item, "name") == NAME)
+def is_patch_call(item: object, namespace: str | None = None) -> bool:
+    """Whether `item` calls `apply_patch`, in any of the three forms.
+
+    A tool of that name in a namespace is someone else's, unless you name that `namespace`.
+    """
+    kind, spaces = field(item, "type"), (namespace,) if namespace else _TOP_LEVEL
+    is_ours = field(item, "name") == NAME and field(item, "namespace") in spaces
+    return kind == BUILTIN or (kind in CALLS and is_ours)
+
+
+def check_whole(status: str | None) -> None:
+    """What was cut off can still read as a patch, if it has no envelope to leave open."""
+    if status in ("in_progress", "incomplete"):
+        raise refusal("truncated", "the call was cut off before its end: send all of it")
 
 
 def output_for(call: object, parts: Sequence[str], failed: bool) -> dict[str, Any]:

@@ -102,8 +102,13 @@ class Call:
                     return Question(plan=self._result(prepared, dry_run=True))
                 return self._result(prepared, commit(turn, prepared, progress, self.brake))
         except PatchError as error:
-            error.paths, error.notes, error.voice = self._paths, (*self._recoveries,), self._voice
+            self.told(error)
             raise
+
+    def told(self, error: PatchError) -> PatchError:
+        """The refusal with this call's paths and recoveries, in its sender's voice."""
+        error.paths, error.notes, error.voice = self._paths, (*self._recoveries,), self._voice
+        return error
 
     def answer(self, question: Question, yes: bool | None) -> None:
         """`yes` is None if there is nobody to ask."""
@@ -131,12 +136,14 @@ class Call:
             if outside and self._asks_outside:
                 return Question(tuple(outside))
             if self._reviewed:
-                raise _changed(error.problems[0].path) from None
+                raise changed_in_review(error.problems[0].path) from None
             if patch and self._may_keep(turn, patch, error):
                 keep(turn, patch, error)
             raise
         if self._reviewed and self._reviewed.files != (changes := tuple(prepared.plan.changes)):
-            raise _changed(next((c.path for c in self._reviewed.files if c not in changes), None))
+            raise changed_in_review(
+                next((c.path for c in self._reviewed.files if c not in changes), None)
+            )
         return prepared
 
     def _may_keep(self, turn: Turn, patch: Patch, error: PatchError) -> bool:
@@ -149,7 +156,7 @@ class Call:
     def _confirm(self, turn: Turn, shown: Prepared) -> Prepared:
         """What was approved is what is written, if all that it rests on still holds."""
         if path := GatedTree(turn.visit, shown.encoding).first_changed(shown.seen):
-            raise _changed(path)
+            raise changed_in_review(path)
         return shown
 
     def _result(self, prepared: Prepared, id: str | None = None, dry_run: bool = False) -> Result:
@@ -160,6 +167,6 @@ _REJECTED = "the patch was rejected in review"
 _UNATTENDED = "this patch needs a review, and there is nobody to ask"
 
 
-def _changed(path: str | None) -> PatchError:
+def changed_in_review(path: str | None) -> PatchError:
     message = "a file changed during the review: read it, and send the patch again"
     return refusal("changed", message, path=path)

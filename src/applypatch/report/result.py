@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..planning import Change, Plan
+from ..values.files import File
 from ..values.liberties import Liberty
 from ..values.text import note_line, printable
 
@@ -25,6 +26,12 @@ class Result:
         self.id = id
         """What `undo` takes; None if nothing was written, or history could not be."""
         self.dry_run = dry_run
+        self._plan = plan
+
+    @property
+    def writes(self) -> dict[str, File | None]:
+        """The new state of each path that changes; None where the file goes."""
+        return self._plan.writes()
 
     @property
     def diff(self) -> str:
