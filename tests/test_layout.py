@@ -11,10 +11,10 @@ from support import PROJECT
 PACKAGE = PROJECT / "src/applypatch"
 # Each imports only from those before it.
 LAYERS = (
-    "values formats placing planning report workspaces history pipeline tool hosting "
+    "values formats placing replacing planning report workspaces history pipeline tool hosting "
     "openai agents anthropic mcp pi cli __main__"
 ).split()
-PURE = ("values", "formats", "placing", "planning")
+PURE = ("values", "formats", "placing", "replacing", "planning")
 
 
 def imports():

@@ -8,6 +8,12 @@ from ..values.remedies import Remedy
 from ..values.text import BOM, has_raw_bytes
 
 
+def check_text(file: File) -> None:
+    if file.kind == "binary":
+        message = "the file reads as binary, so it can only be moved or deleted"
+        raise refusal("binary", message, remedy=Remedy("name_encoding"))
+
+
 def check_quote(file: File, operation: Operation) -> None:
     def plain(text: str) -> str:
         return text.removeprefix(BOM).replace("\r\n", "\n").removesuffix("\n")

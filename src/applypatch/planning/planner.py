@@ -10,7 +10,7 @@ from ..values.files import File, parents
 from ..values.patch import Operation
 from ..values.remedies import Remedy, Voice
 from ..values.text import BOM
-from .content import check_encoding, check_quote, check_rewrite
+from .content import check_encoding, check_quote, check_rewrite, check_text
 from .draft import Draft, Entry, Plan
 from .names import Names
 from .syntax import Trail, broken_by_liberties, broken_files
@@ -81,6 +81,8 @@ class Planner:
         if entry is None:
             if _makes_file(operation):
                 return self._add(key, operation, _only_content(operation))
+            if operation.replacements and operation.replacements[0].is_whole_file:
+                return self._start_file(n, key, operation)
             raise self._not_found(operation)
         if kind == "delete":
             check_quote(entry.file, operation)
@@ -138,7 +140,7 @@ class Planner:
     def _update(self, n: int, key: str, entry: Entry, operation: Operation) -> Entry:
         """The entry with its hunks and mode applied. For a link, its target is changed."""
         if entry.file.kind == "link":
-            if operation.hunks or operation.executable is not None:
+            if operation.hunks or operation.replacements or operation.executable is not None:
                 key = self._draft.follow(key, entry)
                 target = self._draft.get(key)
                 if target is None or target.file.kind == "link":
@@ -147,18 +149,43 @@ class Planner:
             return entry
         if operation.hunks:
             entry = self._draft.edit(entry, self._place(n, key, entry.file, operation))
+        if operation.replacements:
+            entry = self._replace(n, key, entry, operation)
         if operation.executable is not None:
             entry = entry._replace(file=_with_executable(entry.file, operation.executable))
         return entry
 
     def _place(self, n: int, key: str, file: File, operation: Operation) -> list[Edit]:
-        if file.kind == "binary":
-            message = "the file reads as binary, so it can only be moved or deleted"
-            raise refusal("binary", message, remedy=Remedy("name_encoding"))
+        check_text(file)
         placement = place(file.text, operation.hunks, key, operation.dialect, self._strict)
         self._record(n, key, operation.path, placement)
         check_encoding(file, "".join([edit.new for edit in placement.edits]), operation)
         return placement.edits
+
+    def _replace(
+        self, n: int, key: str, entry: Entry, operation: Operation, done: int = 0
+    ) -> Entry:
+        from .replacements import Account, rounds
+
+        check_text(file := entry.file)
+        trail = self._trails.get(key) or self._trails.setdefault(key, Trail())
+        for round in rounds(file.text, operation.replacements, key, self._strict, done):
+            account = Account(n, operation.path, round)
+            if account.failures:
+                self._problems += account.problems(self._voice, _EXPLAINED - len(self._problems))
+            self._draft.liberties += account.liberties
+            self._draft.notes += account.notes
+            trail.follow(account.step)
+            check_encoding(file, "".join([edit.new for edit in round.edits]), operation)
+            entry = self._draft.edit(entry, round.edits)
+        return entry
+
+    def _start_file(self, n: int, key: str, operation: Operation) -> None:
+        """The first replacement writes the file, and any others edit it."""
+        self._add(key, operation, operation.replacements[0].new)
+        entry = self._draft.get(key)
+        assert entry
+        self._draft.put(key, self._replace(n, key, entry, operation, done=1))
 
     def _record(self, n: int, key: str, path: str, placement: Placement) -> None:
         """Take in what operation `n` made of the file at `key`: its liberties and its misses."""

@@ -43,10 +43,13 @@ class Trail:
         taken = {liberty.hunk for liberty in placement.liberties if liberty.code != "out_of_order"}
         changing = [n for n, edits in placement.parts.items() if edits]
         loose = frozenset(n for n in changing if n in taken or _lost_a_mark(placement, n))
-        if loose:
-            self.last_loose = op, max(loose)
-        if len(placement.source.text) <= _LARGEST:
-            self.steps.append(Step(op, placement.source, placement.parts, loose))
+        self.follow(Step(op, placement.source, placement.parts, loose))
+
+    def follow(self, step: Step) -> None:
+        if step.loose:
+            self.last_loose = step.op, max(step.loose)
+        if len(step.source.text) <= _LARGEST:
+            self.steps.append(step)
 
 
 def broken_files(changes: Iterable[Change], trails: dict[str, Trail]) -> Iterator[Problem]:

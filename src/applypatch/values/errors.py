@@ -73,12 +73,12 @@ class Problem(NamedTuple):
         words = self.remedy and self.remedy.words(voice)
         return f"{self.message}; {words}" if words else self.message
 
-    def place(self) -> str:
-        hunk = "" if self.hunk is None else f", hunk {self.hunk + 1}"
+    def place(self, unit: str = "hunk") -> str:
+        hunk = "" if self.hunk is None else f", {unit} {self.hunk + 1}"
         return printable(self.path or "", 200) + hunk
 
-    def label(self) -> str:
-        return f"op[{self.op}]: {self.place()}:" if self.path else f"op[{self.op}]:"
+    def label(self, unit: str = "hunk") -> str:
+        return f"op[{self.op}]: {self.place(unit)}:" if self.path else f"op[{self.op}]:"
 
 
 class PatchError(Exception):
@@ -112,7 +112,7 @@ class PatchError(Exception):
         """The summary and, if there are any, the recovery blocks."""
         summary = self._summary()
         problems = [problem for problem in self.problems if problem.recovery]
-        blocks = (f"{problem.label()}\n{problem.recovery}" for problem in problems)
+        blocks = (f"{problem.label(self.voice.unit)}\n{problem.recovery}" for problem in problems)
         closing = [_resume_offer(self.resume)] if self.resume else []
         shown = list(_within(_MESSAGE_BYTES - len(summary.encode()), blocks))
         if len(shown) < len(problems):
@@ -137,7 +137,8 @@ class PatchError(Exception):
         # Shorter lines come before fewer lines: every failure should be named.
         for detailed in (len(self.problems), 8, 1):
             lines = [
-                f"{p.label()} {printable(p.worded(self.voice), 600) if n < detailed else p.code}"
+                f"{p.label(self.voice.unit)} "
+                + (printable(p.worded(self.voice), 600) if n < detailed else p.code)
                 for n, p in enumerate(self.problems)
             ]
             shown = list(_within(_SUMMARY_BYTES, lines))
@@ -145,7 +146,8 @@ class PatchError(Exception):
                 break
         else:
             shown.append(f"... and {len(lines) - len(shown)} more.")
-        head = f"apply_patch: {len(self.problems)} op error(s):"
+        tool = "apply_patch" if self.voice.unit == "hunk" or self.voice.flags else "edit"
+        head = f"{tool}: {len(self.problems)} op error(s):"
         notes = (note_line(note) for note in self.notes[:3])
         intact = [] if self.problems[0].code == "recovery" else ["No file was changed."]
         return "\n".join([head, *shown, *intact, *notes])

@@ -37,7 +37,11 @@ class Liberty(NamedTuple):
     """In the file as it was or, if there is no `path`, in the patch."""
 
     def __str__(self) -> str:
-        hunk = self.hunk is not None and f"hunk {self.hunk + 1}"
+        return self.worded("hunk")
+
+    def worded(self, unit: str) -> str:
+        """`unit` is what the sender calls a hunk."""
+        hunk = self.hunk is not None and f"{unit} {self.hunk + 1}"
         line = self.line and f"{'line' if self.path else 'patch line'} {self.line}"
         place = ", ".join(part for part in (self.path, hunk, line) if part)
         return f"{place}: {self.message}" if place else self.message

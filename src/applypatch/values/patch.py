@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from .liberties import Liberty
 from .remedies import Form
-from .text import count_lines, printable
+from .text import count_lines, lines_of, printable
 
 Kind = Literal["add", "update", "move", "copy", "delete"]
 
@@ -68,6 +68,19 @@ class Replacement(NamedTuple):
     divided    so is this, but more than one of the block's lines could be its divider
     """
 
+    @property
+    def is_whole_file(self) -> bool:
+        return not self.old and not self.line
+
+    def rows(self) -> list[str]:
+        """The lines that only the old text has, marked `-`, and those of the new, marked `+`."""
+        from collections import Counter
+
+        texts = self.old, self.new
+        old, new = (Counter(x.removesuffix("\n") for x in lines_of(text)) for text in texts)
+        removed, added = (old - new).elements(), (new - old).elements()
+        return [*("-" + line for line in removed), *("+" + line for line in added)]
+
 
 class Operation(NamedTuple):
     """One file's section of a patch."""
@@ -103,6 +116,7 @@ class Operation(NamedTuple):
 
     def lines_changed(self) -> "Count":
         marks = [row[0] for hunk in self.hunks for row in hunk.rows]
+        marks += [row[0] for replacement in self.replacements for row in replacement.rows()]
         whole = count_lines(self.text or "")
         added = whole if self.kind == "add" else marks.count("+")
         removed = whole if self.kind == "delete" else marks.count("-")

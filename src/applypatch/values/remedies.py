@@ -18,6 +18,8 @@ RemedyCode = Literal[
     "create",
     "delete_first",
     "delete_unquoted",
+    "escape_dividers",
+    "join_edits",
     "join_hunks",
     "leave_out",
     "mark_bullets",
@@ -28,9 +30,14 @@ RemedyCode = Literal[
     "quote",
     "quote_above",
     "quote_exactly",
+    "quote_old_text",
+    "quote_one",
+    "quote_whole_words",
     "raise_limit",
+    "recount",
     "resave_patch",
     "rewrite",
+    "select_one",
     "update_instead",
     "write_it_out",
 ]
@@ -42,6 +49,11 @@ class Voice(NamedTuple):
     form: Form = "patch"
     flags: bool = False
     """Whether it runs the command, and so can pass options."""
+
+    @property
+    def unit(self) -> str:
+        """What it calls one change to a file."""
+        return {"edit": "edit", "editor": "edit", "blocks": "block"}.get(self.form, "hunk")
 
 
 class Remedy(NamedTuple):
@@ -61,6 +73,9 @@ _WORDS: dict[RemedyCode, dict[Form | Literal["flags", "any"], str]] = {
     "create": {
         "patch": "to create it, use *** Add File:",
         "operation": "to create it, use create_file",
+        "edit": "to create it, send empty old text",
+        "blocks": "to create it, leave the SEARCH part empty",
+        "editor": "to create it, use the create command",
     },
     "delete_first": {
         "patch": "to replace it, put *** Delete File: {} before this section",
@@ -69,6 +84,8 @@ _WORDS: dict[RemedyCode, dict[Form | Literal["flags", "any"], str]] = {
     "delete_unquoted": {
         "patch": "to delete it anyway, send *** Delete File: with no lines under it",
     },
+    "escape_dividers": {"any": "put a backslash before each one that is text"},
+    "join_edits": {"any": "quote more of the text around it, or make them one edit"},
     "join_hunks": {"any": "make them one hunk"},
     "leave_out": {
         "patch": "If that is what you meant, leave this hunk out.",
@@ -92,7 +109,11 @@ _WORDS: dict[RemedyCode, dict[Form | Literal["flags", "any"], str]] = {
         "any": "quote the line above them",
     },
     "quote_exactly": {"any": "quote the lines exactly as the file has them"},
+    "quote_old_text": {"any": "quote the text to change or, to add lines, the line before them"},
+    "quote_one": {"any": "quote one of them exactly"},
+    "quote_whole_words": {"any": "quote whole words, as the file has them now"},
     "raise_limit": {"flags": "--max-bytes raises it"},
+    "recount": {"any": "correct the count, or quote more of the text"},
     "resave_patch": {
         "flags": "save it so, or name its encoding with --encoding",
         "any": "send it so",
@@ -100,6 +121,10 @@ _WORDS: dict[RemedyCode, dict[Form | Literal["flags", "any"], str]] = {
     "rewrite": {
         "patch": "to replace it, send *** Delete File: and then *** Add File:",
         "operation": "to replace it, send delete_file and then create_file",
+    },
+    "select_one": {
+        "edit": "quote enough to select one, or set replace_all to true",
+        "any": "quote enough to select one",
     },
     "update_instead": {"patch": "change it with *** Update File:, or choose another path"},
     "write_it_out": {"any": "write that code out or, to remove it, leave the comment out"},

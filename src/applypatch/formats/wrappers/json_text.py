@@ -21,6 +21,19 @@ _PATCH_LINES = ("*** ", "+++ ", "diff --git ")
 _MOVES_ELSEWHERE = r"(?:^|[\s;&(])(?:(?i:cd|pushd|chdir|set-location)|-C|-d|--root|--directory)\b"
 
 
+def _members(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """A plain decoder keeps the last value of a repeated key, which would drop an edit unseen."""
+    members = dict(pairs)
+    for key, value in pairs if len(members) < len(pairs) else ():
+        if members[key] != value:
+            raise _refusal(f"`{key[:80]}` is given twice in one object")
+    return members
+
+
+# Not strict, since models leave line breaks unescaped.
+DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_members)
+
+
 def decode(text: str) -> object:
     """The value that `text` is, alone or in a code fence. None if it is not JSON."""
     text = text.strip()
@@ -29,7 +42,7 @@ def decode(text: str) -> object:
         if not text.startswith(("{", "[")) or "\n```" in text:
             return None
     try:
-        return json.loads(text, strict=False)
+        return DECODER.decode(text)
     except (ValueError, RecursionError) as error:
         if re.match(r'\{\s*"', text):
             raise _refusal(f"the JSON text is cut off or broken: {error}", "truncated") from None

@@ -1,0 +1,73 @@
+"""What only a string edit needs to be told. All else is explained as a hunk's miss is."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from ..placing.explain.candidates import SHOWN
+from ..placing.explain.excerpts import WIDTH
+from ..placing.source import Source
+from ..values.edits import line_start, skip_lines
+from ..values.patch import Replacement
+from ..values.text import printable
+from . import words
+from .outcome import Failure
+
+_MOST_AROUND = 320  # characters on either side
+_ESCAPES = {"\\n": "\n", "\\t": "\t", '\\"': '"'}
+
+
+def own_words(source: Source, replacement: Replacement, failure: Failure) -> str:
+    """The recovery block, or nothing if lines of the file say it better."""
+    old, offsets = replacement.old, failure.offsets
+    if failure.miss.code == "no_match" and not offsets:
+        return _escaped(source, old)
+    is_text = replacement.style in ("text", "unordered")
+    if failure.miss.code == "ambiguous" and is_text and _are_in_long_lines(source.text, offsets):
+        return "\n".join(_candidates(source, old, offsets))
+    return ""
+
+
+def _escaped(source: Source, old: str) -> str:
+    plain = old
+    for escape, character in _ESCAPES.items():
+        plain = plain.replace(escape, character)
+    if plain == old or (at := source.text.find(plain)) < 0:
+        return ""
+    used = " and ".join(escape for escape in _ESCAPES if escape in old)
+    return (
+        f"The old text is escaped twice: it has a backslash of its own in {used}. Without those it "
+        f"stands at line {source.number(at)}. Escape the old text and the new just once."
+    )
+
+
+def _are_in_long_lines(text: str, offsets: Sequence[int]) -> bool:
+    """An excerpt would cut such lines short, and nobody should have to retype them."""
+    starts = [line_start(text, at) for at in offsets[:SHOWN]]
+    return any(skip_lines(text, start, 1) - start > WIDTH for start in starts)
+
+
+def _candidates(source: Source, old: str, offsets: Sequence[int]) -> Iterator[str]:
+    text = source.text
+    for k, at in enumerate(offsets[:SHOWN], 1):
+        yield f"Candidate {k}, line {source.number(at)}, column {at - line_start(text, at) + 1}:"
+        if len(old) <= _MOST_AROUND and (unique := _unique_around(text, at, at + len(old))):
+            quoted = printable(json.dumps(unique, ensure_ascii=False))
+            yield f"To select it, make this the old text: {quoted}"
+        else:
+            yield "To select it, quote more of the text around it."
+    if offsets[SHOWN:]:
+        yield f"There are {len(offsets) - SHOWN} more."
+
+
+def _unique_around(text: str, start: int, end: int) -> str | None:
+    """A little more than `text[start:end]`, in whole words, that stands nowhere else."""
+    more = 10
+    while more <= _MOST_AROUND:
+        low, high = max(start - more, 0), min(end + more, len(text) - 1)
+        low -= len(words.last_word(text[max(low - more, 0) : low]))
+        high += len(words.first_word(text[high : high + more]))
+        around = text[low : max(high, end)]
+        if text.find(around) == text.rfind(around):
+            return around
+        more *= 2
+    return None
