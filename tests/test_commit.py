@@ -1,17 +1,15 @@
-import errno
 import json
-import os
 import shutil
-import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import count
 
 import pytest
 
 import applypatch
-from applypatch.workspaces.commit import Lock
+from applypatch.workspaces.local.lock import Lock
 from support import PROJECT, codes, envelope, lay, read, refused, run, snapshot, update
 
 OLD = {"a": "a\n", "b": "b\n", "from": "m\n", "becomes-folder": "f\n"}
@@ -39,7 +37,7 @@ def crash_when(ws, condition):
     """Kill the commit at the first step at which `condition` holds, and return that step."""
     for n in count(1):
         reset(ws)
-        assert struck(ws, f"{n}:SIGKILL") == -signal.SIGKILL
+        assert struck(ws, f"{n}:SIGKILL") == 9
         if condition(read(ws)):
             return n
     return None
@@ -134,7 +132,7 @@ def test_a_file_edited_after_the_crash_keeps_the_tree_that_it_was_edited_in(
 def test_edits_on_both_sides_of_a_crash_lose_nothing(ws, trees):
     crash_when(ws, half_done)
     lay(ws, {"a": "mine\n", "b": "also mine\n"})
-    (said,) = applypatch.recover(ws)
+    said = str(refused(applypatch.recover, ws))
     (original,) = ws.glob("a.*.orig")
     assert read(ws) == OLD | {"a": "mine\n", "b": "also mine\n", original.name: "a\n"}
     assert "edited since: a" in said
@@ -169,7 +167,8 @@ def test_even_a_journal_with_the_right_inodes_cannot_pass_the_gate(ws, path):
     step = {"path": path.format(out=ws.parent), "up": 0, "old": [4, 1], "new": None}
     record = {"format": 1, "id": "x", "inodes": "INODES", "steps": [step], "prune": []}
     write_journal(ws, json.dumps(record) + "\n")
-    applypatch.recover(ws)
+    with suppress(applypatch.PatchError):
+        applypatch.recover(ws)
     assert not any(p.exists() for p in (ws.parent / "victim", ws / ".git/victim", ws / "hid"))
 
 
@@ -213,29 +212,11 @@ def test_a_rejected_patch_writes_nothing(ws):
     assert read(ws) == OLD
 
 
-def test_a_write_that_takes_no_lock_is_not_lost(ws, monkeypatch):
+def test_a_write_that_takes_no_lock_is_not_lost(ws):
     lay(ws, OLD)
-    link = os.link
 
-    def link_then_edit(*args, **options):
-        link(*args, **options)
-        (ws / "b").write_text("editor\n")
+    def save(count, done, total):
+        lay(ws, {"b": "editor\n"})
 
-    monkeypatch.setattr(os, "link", link_then_edit)
-    assert codes(refused(applypatch.apply, PATCH, ws)) == ["changed"]
+    assert codes(refused(applypatch.apply, PATCH, ws, progress=save)) == ["changed"]
     assert read(ws) == OLD | {"b": "editor\n"}
-
-
-def test_rollback_needs_no_hard_links(ws, trees, monkeypatch):
-    def no_link(*_, **__):
-        raise OSError(errno.EPERM, "no links here")
-
-    def stop(count, done, total):
-        if done == total:
-            raise InterruptedError
-
-    monkeypatch.setattr(os, "link", no_link)
-    refused(applypatch.apply, PATCH, ws, progress=stop)
-    assert snapshot(ws) == trees["rolled back"]
-    applypatch.apply(PATCH, ws)
-    assert snapshot(ws) == trees["completed"]

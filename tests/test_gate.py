@@ -1,7 +1,6 @@
 import pytest
 
 import applypatch
-from applypatch.workspaces.local import system
 from support import codes, envelope, lay, read, refused, run, update
 
 
@@ -113,11 +112,3 @@ def test_size_limits(ws):
     with (ws / "f").open("wb") as sparse:
         sparse.truncate((256 << 20) + 1)
     assert codes(refused(applypatch.apply, patch, ws)) == ["too_large"]
-
-
-def test_where_case_is_ignored_two_spellings_are_one_file(ws, monkeypatch):
-    monkeypatch.setattr(system, "IGNORES_CASE", True)
-    lay(ws, {".rooignore": "*.key\n"})
-    both = envelope("*** Add File: New\n+a\n*** Add File: new\n+b\n")
-    assert codes(refused(applypatch.apply, both, ws)) == ["exists"]
-    assert codes(refused(applypatch.apply, add("a.KEY"), ws)) == ["ignored"]

@@ -18,7 +18,7 @@ from .planning import Change
 from .report import Result
 from .values.edits import Edit
 from .values.errors import PatchError, Problem
-from .values.files import File
+from .values.files import File, Owner
 from .values.liberties import Liberty
 from .values.options import Options
 from .values.patch import Count, Drop, Hunk, Operation, Patch, Replacement
@@ -42,6 +42,7 @@ __all__ = [
     "Memory",
     "Operation",
     "Options",
+    "Owner",
     "Parser",
     "Patch",
     "PatchError",

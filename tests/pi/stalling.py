@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 from applypatch.pi import view
+from applypatch.workspaces.local.platform import system
 
 folder, where = Path(sys.argv[1]), sys.argv[2]
 
@@ -18,16 +19,18 @@ folder, where = Path(sys.argv[1]), sys.argv[2]
 def stalled(function, is_there):
     def call(*args, **options):
         if is_there(*args) and not (folder / "pid").exists():
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGTERM])
             (folder / "pid").write_text(str(os.getpid()))
             while not ((folder / "released").exists() or signal.sigpending()):
                 time.sleep(0.01)
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         return function(*args, **options)
 
     return call
 
 
-for name in ("replace", "link"):
-    setattr(os, name, stalled(getattr(os, name), lambda _, to: os.path.basename(to) == where))
+system.replace = stalled(system.replace, lambda path, *_: os.path.basename(path) == where)
+system.move = stalled(system.move, lambda _, path: os.path.basename(path) == where)
 view.applied = stalled(view.applied, lambda _: where == "reply")
 
 runpy.run_module("applypatch.pi", run_name="__main__")

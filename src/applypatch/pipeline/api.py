@@ -58,7 +58,7 @@ def log(root: Root = None) -> list[LogEntry]:
 def recover(root: Root = None, *, wait: float = WAIT) -> list[str]:
     """Settle an interrupted patch, as every patch does first. Says what it did, if anything."""
     with Turn(root, {"wait": wait}) as turn:
-        return turn.recover()
+        return turn.recover(wholly=True)
 
 
 def apply_to_files(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from os import PathLike
 
 from ..history import Store
-from ..values.errors import refusal
+from ..values.errors import PatchError, Problem, refusal
 from ..values.options import Options
 from ..workspaces.local import Local
 from ..workspaces.protocol import Root, Workspace
@@ -38,9 +38,15 @@ class Turn:
     def keeps_history(self) -> bool:
         return self.options.get("history", True)
 
-    def recover(self) -> list[str]:
-        """Settle an interrupted patch, and say how. This comes before any file is read."""
-        return self.visit.recover(self.store.forget)
+    def recover(self, wholly: bool = False) -> list[str]:
+        """Settle an interrupted patch, and say how. This comes before any file is read.
+
+        One that cannot be settled yet holds up only its own files, unless `wholly` is asked for.
+        """
+        settled = self.visit.recover(self.store.forget)
+        if wholly and (left := [Problem("recovery", s.note) for s in settled if not s.is_whole]):
+            raise PatchError(*left)
+        return [s.note for s in settled]
 
 
 def _io_error(error: OSError) -> Exception:

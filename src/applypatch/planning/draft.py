@@ -209,5 +209,5 @@ def _rewritten(key: str, old: File, new: File) -> Entry:
     if "link" in (old.kind, new.kind):
         return Entry(new)
     if new.mode is None and not new.executable:
-        new = new._replace(mode=old.mode, executable=old.executable, origin=old.origin)
+        new = new._replace(mode=old.mode, executable=old.executable, owner=old.owner)
     return Entry(new, key, (ed.Layer(old.text, ed.between(old.text, new.text)),))

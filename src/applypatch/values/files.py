@@ -12,6 +12,15 @@ PathKind = Literal["file", "folder"]  # a link counts as a file
 _CHUNK = 1 << 18
 
 
+class Owner(NamedTuple):
+    """Whose a file is, and what else the disk holds about it. Both outlast an edit and a move."""
+
+    user: int
+    group: int
+    attributes: tuple[tuple[str, bytes], ...] = ()
+    """Extended attributes and access lists, by name."""
+
+
 class File(NamedTuple):
     text: str
     """For a link, its target. Encoding it with `codec` gives back every byte."""
@@ -20,8 +29,8 @@ class File(NamedTuple):
     mode: int | None = None
     """Permission bits; None for a new file, which gets the usual ones."""
     executable: bool = False
-    origin: str | None = None
-    """The file on disk whose owner and extended attributes it keeps."""
+    owner: Owner | None = None
+    """None for a new file, which belongs to whoever writes it."""
     digest: Digest | None = None
     """Of the bytes on disk, until the text is changed."""
 
@@ -42,13 +51,13 @@ class File(NamedTuple):
         return is_alike and has_mode and self.text == other.text
 
     def with_text(self, text: str) -> "File":
-        return File(text, self.kind, self.codec, self.mode, self.executable, self.origin)
+        return File(text, self.kind, self.codec, self.mode, self.executable, self.owner)
 
 
-def file_from(data: bytes, mode: int, origin: str, encoding: str | None) -> File:
+def file_from(data: bytes, mode: int, owner: Owner | None, encoding: str | None) -> File:
     """The file that holds these bytes. It is binary unless text would be written back the same."""
     codec = codec_of(data, encoding)
-    facts = mode, bool(mode & 0o100), origin, digest_of([data])
+    facts = mode, bool(mode & 0o100), owner, digest_of([data])
     try:
         text = data.decode(codec, "surrogateescape")
         is_faithful = codec == "utf-8" or text.encode(codec, "surrogateescape") == data
@@ -59,8 +68,9 @@ def file_from(data: bytes, mode: int, origin: str, encoding: str | None) -> File
     return File(data.decode("latin-1"), "binary", "latin-1", *facts)
 
 
-def link_to(target: str) -> File:
-    return File(target, "link", digest=digest_of([target.encode(errors="surrogateescape")]))
+def link_to(target: str, owner: Owner | None = None) -> File:
+    digest = digest_of([target.encode(errors="surrogateescape")])
+    return File(target, "link", owner=owner, digest=digest)
 
 
 def digest_of(chunks: Iterable[bytes]) -> Digest:

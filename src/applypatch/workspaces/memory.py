@@ -13,7 +13,7 @@ from ..values.errors import refusal
 from ..values.files import File, PathKind, parents
 from ..values.options import WAIT, Options
 from .bounds import Bounds, join
-from .protocol import Receipt, Shelved, Witness
+from .protocol import Receipt, Settled, Shelved, Witness
 
 _ROOT = "/(memory)"  # a folder that no patch would name
 _BOUNDS = Bounds(_ROOT, _ROOT, _ROOT)
@@ -59,7 +59,7 @@ class _Visit:
         if allowed:
             self.bounds = _BOUNDS._replace(allowed=list(map(self.resolve, allowed)))
 
-    def recover(self, forget: Callable[[str], None]) -> list[str]:
+    def recover(self, forget: Callable[[str], None]) -> list[Settled]:
         return []
 
     def read_ahead(self, paths: Sequence[str], admitted: Iterable[str]) -> None:

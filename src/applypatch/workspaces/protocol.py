@@ -33,7 +33,7 @@ class Visit(Protocol):
 
     def close(self) -> None: ...
 
-    def recover(self, forget: Callable[[str], None]) -> list[str]:
+    def recover(self, forget: Callable[[str], None]) -> list["Settled"]:
         """Settle any commit that was cut short, and say how. One rolled back is forgotten by id."""
 
     def read_ahead(self, paths: Sequence[str], admitted: Iterable[str]) -> None:
@@ -61,6 +61,14 @@ class Visit(Protocol):
 
     def commit(self, plan: Plan, witness: "Witness") -> list[str]:
         """Make every change or none, unless a file is no longer as it was read. Returns notes."""
+
+
+class Settled(NamedTuple):
+    """What became of a commit that was cut short."""
+
+    note: str
+    is_whole: bool = True
+    """False if some of its files may still be old and some new."""
 
 
 class Receipt(NamedTuple):

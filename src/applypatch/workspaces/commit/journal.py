@@ -1,77 +1,95 @@
-"""The record of a commit in progress: one line of JSON, then the line `done` as its mark."""
+"""The record of a commit in progress: one line of JSON. Renaming it marks the commit as done."""
 
-import json
-import os
+import time
+from collections.abc import Mapping, Sequence
 
-from ..bounds import Bounds
+from ..bounds import Bounds, join
 from ..gate import JOURNAL
-from ..local import system
-from .step import Step, remove, remove_empty
+from .actions import Action, Begin, Move, Remove, RemoveFolder, Sync
+from .step import Step, folder_of
 
-FORMAT = 1
-MARK = b"done\n"
+FORMAT = 2
+DONE = ".done"
+
+_NAMES = (JOURNAL, f"{JOURNAL}-1", f"{JOURNAL}-2")
 
 
-def journal_path(root: str, n: int) -> str:
-    """The `n`th name for a journal. Later ones are for when a foreign file has the first."""
-    return os.path.join(root, f"{JOURNAL}-{n}" if n else JOURNAL)
+def journal_paths(folder: str) -> list[str]:
+    """Where a journal may be, and again with `DONE` added. Later names are used if one is taken."""
+    return [join(folder, name) for name in _NAMES]
 
 
 class Journal:
-    def __init__(self, path: str, name: str, steps: list[Step], prune: list[str]) -> None:
-        self.path, self.id, self.steps, self.prune = path, name, steps, prune
-        self._size = 0
+    def __init__(
+        self,
+        path: str,
+        id: str,
+        steps: Sequence[Step],
+        prune: Sequence[str],
+        cleared: Mapping[str, int],
+    ) -> None:
+        self.path, self.marked, self.id, self.steps = path, path + DONE, id, steps
+        self.folder = folder_of(path)
+        self.prune = prune
+        """Folders to remove if they are left empty, from the inside out."""
+        self.cleared = cleared
+        """The mode of each folder that makes way for a file."""
 
-    def write(self, bounds: Bounds) -> None:
-        fd = os.open(self.path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | system.BINARY, 0o600)
-        try:
-            record = {
-                "format": FORMAT,
-                "id": self.id,
-                # No copy, archive or clone keeps these, so they tie it to this very folder.
-                "inodes": [os.stat(bounds.root).st_ino, os.fstat(fd).st_ino],
-                "steps": [
-                    {
-                        "path": bounds.key(s.path),
-                        "up": len(s.between),
-                        "old": s.old,
-                        "new": s.new,
-                    }
-                    for s in self.steps
-                ],
-                "prune": list(map(bounds.key, self.prune)),
-            }
-            data = json.dumps(record).encode() + b"\n"
-            self._size = len(data)
-            system.write_all(fd, data)
-        finally:
-            os.close(fd)
+    def begin(self, bounds: Bounds, method: str) -> Begin:
+        # Written by hand, since importing `json` would slow the start of every patch.
+        def key(path: str) -> str:
+            return _quoted(bounds.key(path))
 
-    def mark_done(self) -> None:
-        fd = os.open(self.path, os.O_WRONLY | os.O_APPEND | system.BINARY)
-        try:
-            system.write_all(fd, MARK)
-        finally:
-            os.close(fd)
+        steps = ", ".join(
+            f'{{"path": {key(step.path)}, "up": {len(step.between)}, "old": {_quoted(step.old)}, '
+            f'"new": {_quoted(step.new)}, "in_place": {str(step.in_place).lower()}}}'
+            for step in self.steps
+        )
+        cleared = ", ".join(f"{key(path)}: {mode}" for path, mode in self.cleared.items())
+        tail = (
+            f'], "id": "{self.id}", "root": {_quoted(bounds.root)}, "time": {time.time():.0f}, '
+            f'"method": "{method}", "steps": [{steps}], "cleared": {{{cleared}}}, '
+            f'"prune": [{", ".join(map(key, self.prune))}]}}\n'
+        )
+        return Begin(self.path, f'{{"format": {FORMAT}, "inodes": ['.encode(), tail.encode())
 
-    def unmark(self) -> None:
-        """Withdraw a mark that was written but could not be made to last."""
-        if self._size and os.path.getsize(self.path) > self._size:
-            os.truncate(self.path, self._size)
+    def in_order(self) -> list[Step]:
+        """Deletions come first, since they may make room: a file can become a folder."""
+        return sorted(self.steps, key=lambda step: step.new is not None)
 
-    def folders(self) -> set[str]:
-        """The folders whose entries the steps change, as far as they exist now."""
-        named = {folder for step in self.steps for folder in (step.shelter, *step.between)}
-        return set(filter(os.path.isdir, named))
+    def take(self, step: Step) -> list[Action]:
+        if step.old or step.path not in self.cleared:
+            return step.take()
+        emptied = (path for path in self.cleared if f"{path}/".startswith(f"{step.path}/"))
+        return [*map(RemoveFolder, sorted(emptied, reverse=True)), *step.take()]
 
-    def clean_up(self, done: bool, sync: bool = True) -> None:
-        """Remove every file of ours. The journal goes last, so that this can be done again."""
-        for step in self.steps:
-            remove(step.kept)
-        for step in () if done else self.steps:
-            remove(step.staged)
-        if sync:
-            system.sync(folders=self.folders())
-        if done:
-            remove_empty(self.prune)
-        remove(self.path)
+    def sync_folders(self) -> Sync:
+        """For each folder whose entries the steps change."""
+        return Sync((), {folder for s in self.steps for folder in (s.shelter, *s.between)})
+
+    def mark(self) -> Move:
+        return Move(self.path, self.marked)
+
+    def clear_away(self) -> list[Action]:
+        """What is left to remove after the mark, but for the journal itself."""
+        ours = [step.kept for step in self.steps]
+        ours += [step.staged for step in self.steps if step.in_place]
+        return [*map(Remove, ours), *map(RemoveFolder, self.prune)]
+
+
+def shelter_in_place(bounds: Bounds, path: str, journal: str) -> str:
+    """Where our files go for a write in place, since the file's own folder may be closed to us.
+
+    Outside the workspace they stay beside the file: a forged journal cannot put them there.
+    """
+    return folder_of(journal if bounds.holds(path) else path)
+
+
+def _quoted(text: str | None) -> str:
+    if text is None:
+        return "null"
+    if text.isascii() and text.isprintable() and '"' not in text and "\\" not in text:
+        return f'"{text}"'
+    import json
+
+    return json.dumps(text)

@@ -1,137 +1,79 @@
-"""Finishing a commit that was cut short, so that the tree is wholly old or wholly new.
+"""Settling a commit that was cut short, so that the tree is wholly old or wholly new."""
 
-Every action here can be repeated, so recovery survives being killed itself.
-"""
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
-import json
-import os
-from collections.abc import Callable
-from typing import Any
+from ..protocol import Visit
+from .actions import Action, Check, Remove, Sync
+from .disk import Disk
+from .journal import Journal
+from .loading import Loaded, is_cut_off, load
+from .rollback import act, observe, roll_back, torn
+from .standing import Standing
 
-from ...values.errors import PatchError, refusal
-from ...values.files import Digest
-from ..bounds import Bounds
-from ..gate import Gate
-from ..local import system
-from .journal import FORMAT, MARK, Journal
-from .step import Step, digest_at, in_order, remove
-
-_LARGEST_JOURNAL = 256 << 20
-_START = b'{"format": '
-_ROLLED_BACK = "an interrupted patch was rolled back: none of it is applied"
+ROLLED_BACK = "an interrupted patch was rolled back: none of it is applied"
+COMPLETED = "an interrupted patch was completed: all of it is applied"
 
 
-def recover(bounds: Bounds, gate: Gate, path: str, forget: Callable[[str], None]) -> str:
-    """Settle the journal at `path`. Says what became of its patch.
+class Outcome(NamedTuple):
+    note: str
+    is_whole: bool = True
+    remains: bool = False
+    """Whether the journal is still there."""
+    unsettled: Sequence[str] = ()
+    """The paths that no other patch may touch until it is gone."""
 
-    `forget` gets the id of a patch that is rolled back.
+
+def recover(visit: Visit, disk: Disk, path: str, forget: Callable[[str], None]) -> Outcome:
+    """Settle the journal at `path`. `forget` gets the id of a patch that is rolled back.
+
+    Where files have been edited on both sides of the crash, it does what it can and raises.
     """
-    name = os.path.basename(path)
-    data = _read(path)
-    if data is not None and b"\n" not in data and _START.startswith(data.rstrip(b"\0")[:11]):
-        remove(path)  # it was cut off as it was written, so nothing had been staged
-        return _ROLLED_BACK
-    journal = _own_journal(bounds, gate, path, data or b"")
-    if journal is None or data is None:
-        return f"{name} is ignored: it was written elsewhere, or names paths that it may not touch"
-    edited = [step for step in journal.steps if _is_edited(step)]
-    if data.endswith(b"\n" + MARK) or (edited and _finish(journal)):
-        journal.clean_up(done=True)
-        return "an interrupted patch was completed: all of it is applied"
-    forget(journal.id)
-    roll_back(journal)
-    message = _ROLLED_BACK
-    if edited:
-        names = ", ".join(bounds.key(step.path) for step in edited)
-        message += f", except in files that were edited since: {names}"
-        message += f" (any original is beside its file, ending in .{journal.id}.orig)"
-    return message
+    data = disk.contents(path)
+    if data is not None and is_cut_off(data):
+        act(disk, [Remove(path)])
+        return Outcome(ROLLED_BACK)
+    loaded = load(visit, disk, path, data) if data else None
+    if loaded is None:
+        note = f"{visit.bounds.key(path)} is ignored: it was written elsewhere, or names paths "
+        note += "that it may not touch. Its patch may be partly applied: check, and remove it"
+        return Outcome(note, is_whole=False, remains=True)
+    journal = loaded.journal
+    try:
+        if not (loaded.is_done or _finish(disk, loaded)):
+            if edited := roll_back(disk, journal, lambda: forget(journal.id), loaded.version):
+                raise torn(visit.bounds, journal, edited, "a patch was interrupted")
+            return Outcome(ROLLED_BACK)
+    except OSError as error:
+        why = f"{error.strerror}: {visit.bounds.key(error.filename or path)}"
+        note = f"an interrupted patch is partly applied, and cannot be settled yet ({why})"
+        paths = [step.path for step in journal.steps]
+        return Outcome(note, is_whole=False, remains=True, unsettled=paths)
+    try:
+        ends = Remove(journal.path), Remove(journal.marked)
+        act(disk, [*journal.clear_away(), journal.sync_folders(), *ends])
+    except OSError as error:
+        return Outcome(f"{COMPLETED}, but cleaning up failed ({error.strerror})", remains=True)
+    return Outcome(COMPLETED)
 
 
-def roll_back(journal: Journal) -> None:
-    steps = in_order(journal.steps)[::-1]
-    for step in steps:
-        if _is_edited(step):
-            if step.old:
-                os.replace(step.kept, f"{step.path}.{journal.id}.orig")
-        elif step.is_taken:
-            step.take_back()
-        step.remove_made_folders()
-    system.sync(folders=journal.folders())
-    journal.clean_up(done=False)
-
-
-def _is_edited(step: Step) -> bool:
-    """Whether someone has built on the patched file since."""
-    return step.is_taken and digest_at(step.path) not in (step.old, step.new)
-
-
-def _finish(journal: Journal) -> bool:
-    """Take the remaining steps, if that overwrites nothing. Later edits then keep their footing."""
-
-    def is_ready(step: Step) -> bool:
-        now = digest_at(step.path)
-        if step.is_taken:
-            return now != step.old or now == step.new
-        return now == step.old and digest_at(step.staged) == step.new
-
-    if not all(map(is_ready, journal.steps)):
+def _finish(disk: Disk, loaded: Loaded) -> bool:
+    """Complete the patch if someone has built on it, and if that overwrites nothing."""
+    standings = observe(disk, loaded.journal, loaded.version)
+    if all(s.now == s.step.new != s.step.old and not (s.staged or s.kept) for s in standings):
+        return True  # a power cut took the mark, after the cleaning up
+    if not (any(s.is_edited for s in standings) and all(s.can_finish for s in standings)):
         return False
-    for step in in_order(journal.steps):
-        if not step.is_taken:
-            step.take()
-    system.sync(folders=journal.folders())
-    journal.mark_done()
-    system.sync([journal.path])
+    act(disk, list(_way_on(loaded.journal, standings)))
     return True
 
 
-def _read(path: str) -> bytes | None:
-    if os.path.islink(path) or not os.path.isfile(path):
-        return None
-    with open(path, "rb") as file:
-        return file.read(_LARGEST_JOURNAL)
-
-
-def _own_journal(bounds: Bounds, gate: Gate, path: str, data: bytes) -> Journal | None:
-    """The journal, if it was written here. A cloned repository could carry any file of its name."""
-    try:
-        record = json.loads(data.partition(b"\n")[0])
-        if record["inodes"] != [os.stat(bounds.root).st_ino, os.stat(path).st_ino]:
-            return None
-        if record["format"] != FORMAT:
-            message = "a newer apply_patch was interrupted here: run its apply_patch recover"
-            raise refusal("recovery", message)
-        name = record["id"]
-        steps = [_step(bounds, gate, s, f"{name}-{n}") for n, s in enumerate(record["steps"])]
-        prune = [_admitted(bounds, gate, key) for key in record["prune"]]
-        sound = name.isalnum() and all(map(bounds.holds, prune))
-        return Journal(path, name, steps, prune) if sound else None
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return None
-
-
-def _step(bounds: Bounds, gate: Gate, record: dict[str, Any], tag: str) -> Step:
-    # A step acts only where its own `.old` or `.new` stands, and a clone can put neither outside
-    # the workspace. So a path that was allowed out there needs no second approval.
-    def digest(pair: list[int] | None) -> Digest | None:
-        return None if pair is None else (pair[0], pair[1])
-
-    path, up = _admitted(bounds, gate, record["path"]), record["up"]
-    if not 0 <= up <= record["path"].count("/"):
-        raise ValueError(up)
-    return Step(path, up, digest(record["old"]), digest(record["new"]), tag)
-
-
-def _admitted(bounds: Bounds, gate: Gate, key: str) -> str:
-    path = bounds.path(key)
-    if (
-        os.path.normpath(path) != path
-        or os.path.realpath(folder := os.path.dirname(path)) != folder
-    ):
-        raise ValueError(key)
-    try:
-        gate.check(path)
-    except PatchError:
-        raise ValueError(key) from None
-    return path
+def _way_on(journal: Journal, standings: Sequence[Standing]) -> Iterator[Action]:
+    left = [s for s in standings if s.state in ("waiting", "halfway")]
+    for standing in left:
+        yield from standing.rewind()
+        yield from journal.take(standing.step)
+    yield journal.sync_folders()
+    yield from (Check(s.step.kept, s.step.old) for s in left if s.step.old)
+    yield journal.mark()
+    yield Sync((), [journal.folder])

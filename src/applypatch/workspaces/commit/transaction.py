@@ -1,173 +1,147 @@
-"""Writing a plan. Each phase is on disk before the next begins:
+"""A plan as a list of actions. Each phase is on disk before the next begins:
 
-journal → stage → keep the originals → check them → rename → mark → clean up
+journal → stage → take each step → check what it displaced → mark → clean up
 
-Until the mark, any error or signal rolls back, by the same code that recovers from a crash.
+A program that takes no lock may save a file at any moment. A save before the file's step is
+displaced with the original, where the check finds it. A save after the step builds on the patch.
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Container, Iterator
 
 from ...planning import Plan
-from ...values.errors import PatchError, refusal
 from ...values.files import Digest, File, parents
 from ..bounds import Bounds
-from ..local import system
-from .journal import Journal
-from .step import Step, digest_at, in_order
+from ..protocol import Receipt
+from .actions import Action, Check, MakeFolder, Remove, Stage, Sync, Tell
+from .disk import Disk
+from .fingerprints import fingerprint_of, from_digest
+from .journal import Journal, shelter_in_place
+from .step import Step, folder_of
 
 
 class Transaction:
-    def __init__(self, bounds: Bounds, plan: Plan, journal_path: str) -> None:
-        self.id = os.urandom(4).hex()
-        self.is_done = False
-        self._bounds, self._reads = bounds, plan.reads
-        self._writes = plan.writes()
-        self._revive = {
-            path: mode
-            for key, mode in sorted(plan.revive.items())
-            if not os.path.isdir(path := bounds.path(key))
-        }
+    def __init__(
+        self, disk: Disk, bounds: Bounds, plan: Plan, journal: str, in_place: Container[str] = ()
+    ) -> None:
+        """`in_place` holds the keys that have proved unreplaceable, whatever the disk says."""
+        self._disk, self._bounds, self._plan = disk, bounds, plan
+        self._writes, self._id = plan.writes(), os.urandom(4).hex()
         self._lasting: dict[str, bool] = {}
-        self._steps = {key: self._step(n, key) for n, key in enumerate(self._writes)}
-        prune = [path for path in map(bounds.path, plan.prune) if self._may_prune(path)]
-        self._journal = Journal(journal_path, self.id, list(self._steps.values()), prune)
+        self._digests: dict[str, Digest | None] = {}
+        self.steps = {
+            key: self._step(n, key, journal, key in in_place) for n, key in enumerate(self._writes)
+        }
+        prune = [p for p in map(bounds.path, plan.prune) if bounds.holds(p) and p != bounds.base]
+        self.journal = Journal(journal, self._id, list(self.steps.values()), prune, self._cleared())
 
-    def digests(self) -> dict[str, Digest | None]:
-        return {key: step.new for key, step in self._steps.items()}
+    def receipt(self) -> Receipt:
+        key, steps = self._bounds.key, self.journal.steps
+        made = {key(folder) for step in steps if not step.old for folder in step.between}
+        modes = {path: self._disk.folder_mode(path) for path in self.journal.prune}
+        modes.update(self.journal.cleared)
+        removed = {key(path): mode for path, mode in modes.items() if mode is not None}
+        return Receipt(self._id, self._digests, sorted(made, reverse=True), removed)
 
-    def made_folders(self) -> list[str]:
-        made = {folder for step in self._steps.values() if not step.old for folder in step.between}
-        return sorted(map(self._bounds.key, made), reverse=True)
+    def actions(self) -> list[Action]:
+        journal, first = self.journal, self.journal.steps[0]
+        folders = journal.sync_folders().folders
+        # One file in one folder is all or nothing by itself, so its names are synced just once.
+        is_lone = len(journal.steps) == 1 and not (first.between or first.in_place)
 
-    def doomed_folders(self) -> dict[str, int]:
-        """The mode of each folder that the commit may remove."""
-        replaced = (step.path for step in self._steps.values() if not step.old)
-        folders = [folder for path in replaced for folder, _, _ in os.walk(path)]
-        folders += filter(os.path.isdir, self._journal.prune)
-        return {self._bounds.key(path): os.stat(path).st_mode & 0o7777 for path in folders}
+        def barrier(*changed: str) -> list[Action]:
+            return [] if is_lone else [Sync((), changed)]
 
-    def commit(self, begun: Callable[[], None], taken: Callable[[str], None]) -> list[str]:
-        """Make every change, or raise. Returns notes.
+        return [
+            journal.begin(self._bounds, self._disk.method),
+            Sync([journal.path], () if is_lone else [journal.folder]),
+            Tell("begun"),
+            *self._stage(),
+            Sync(self._staged_files(), () if is_lone else folders),
+            *self._take(),
+            *barrier(*folders),
+            *self._check(),
+            Tell("checked"),
+            journal.mark(),
+            *barrier(journal.folder),
+            Tell("done"),
+            *journal.clear_away(),
+            *barrier(*folders),
+            Remove(journal.marked),
+            *([Sync((), {*folders, journal.folder})] if is_lone else []),
+            *self._revive(),
+        ]
 
-        `begun` is called once the journal names this commit, and `taken` with each path's key.
-        """
-        with system.HeldSignals() as signals:
-            try:
-                self._write(begun, taken)
-                if signals.arrived():
-                    raise refusal("interrupted", "a signal stopped the patch")
-                self._journal.mark_done()
-                if not self._is_one_rename:
-                    system.sync([self._journal.path])
-            except BaseException as error:
-                self._roll_back()
-                if isinstance(error, OSError):
-                    raise self._io_error(error) from error
-                raise
-            self.is_done = True
-            return self._clean_up()
+    def may_write_in_place(self, key: str) -> bool:
+        """Only content can be written so: the file keeps its kind and its mode."""
+        old, new = self._plan.reads.get(key), self._writes[key]
+        return bool(old and new and "link" not in (old.kind, new.kind) and old.mode == new.mode)
 
-    @property
-    def _is_one_rename(self) -> bool:
-        """One rename is all or nothing by itself, so only its content must be synced first."""
-        return len(self._steps) == 1 and not self._journal.steps[0].between
+    def key_of(self, error: OSError) -> str | None:
+        names = {error.filename, error.filename2}
+        owners = (key for key, s in self.steps.items() if names & {s.path, s.staged, s.kept})
+        return next(owners, None)
 
-    def _write(self, begun: Callable[[], None], taken: Callable[[str], None]) -> None:
-        journal, careful = self._journal, not self._is_one_rename
-        journal.write(self._bounds)
-        if careful:
-            system.sync([journal.path], [self._bounds.root])
-        begun()
-        staged = [self._stage(key, file) for key, file in self._writes.items() if file]
-        folders = journal.folders() if careful else set()
-        system.sync([path for path in staged if path], folders)
-        for step in journal.steps:
-            step.keep()
-        system.sync(folders=folders)
-        for key, step in self._steps.items():
-            self._check(key, step)
-        keys = {step.path: key for key, step in self._steps.items()}
-        for step in in_order(journal.steps):
-            step.take()
-            taken(keys[step.path])
-        if careful:
-            system.sync(folders=journal.folders())
+    def _stage(self) -> Iterator[Action]:
+        for key, step in self.steps.items():
+            if file := self._writes[key]:
+                if step.in_place:
+                    file = file._replace(mode=0o600, owner=None)
+                yield Stage(step.staged, file, needs_owner=bool(step.old))
+                if not step.old:
+                    yield Stage(step.kept, File(""))
 
-    def _stage(self, key: str, file: File) -> str | None:
-        """Write the new content beside its target, and return what needs syncing."""
-        path = self._steps[key].staged
-        if file.kind == "link":
-            os.symlink(file.text, path)
-            return None
-        usual = 0o777 if file.executable else 0o666
-        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | system.BINARY
-        fd = os.open(path, flags, usual if file.mode is None else 0o600)
-        try:
-            for chunk in file.chunks():
-                system.write_all(fd, chunk)
-            if file.mode is not None:
-                system.inherit(fd, path, file.origin, file.mode)
-        finally:
-            os.close(fd)
-        return path
+    def _staged_files(self) -> list[str]:
+        return [self.steps[k].staged for k, f in self._writes.items() if f and f.kind != "link"]
 
-    def _check(self, key: str, step: Step) -> None:
-        """A program that takes no lock, such as an editor, may have written since the plan."""
-        read = self._reads.get(key)
-        if read and (
-            digest_at(step.path) != step.old
-            or read.mode not in (None, os.lstat(step.path).st_mode & 0o7777)
-        ):
-            raise refusal("changed", "the file changed while the patch was being applied", path=key)
+    def _take(self) -> Iterator[Action]:
+        keys = {step.path: key for key, step in self.steps.items()}
+        for step in self.journal.in_order():
+            yield from self.journal.take(step)
+            yield Tell("written", keys[step.path])
 
-    def _clean_up(self) -> list[str]:
-        journal = self._journal
-        try:
-            for path, mode in self._revive.items():
-                if os.path.isdir(path) or (
-                    os.path.isdir(os.path.dirname(path)) and not os.path.lexists(path)
-                ):
-                    os.makedirs(path, exist_ok=True)
-                    os.chmod(path, mode)
-            journal.clean_up(done=True, sync=not self._is_one_rename)
-            if self._is_one_rename:
-                system.sync(folders={*journal.folders(), self._bounds.root})
-        except OSError as error:
-            return [f"cleaning up failed ({error.strerror}); the next run will finish it"]
-        return []
+    def _check(self) -> Iterator[Action]:
+        for key, step in self.steps.items():
+            if (read := self._plan.reads.get(key)) and step.old and not step.in_place:
+                yield Check(step.kept, step.old, read.mode)
 
-    def _roll_back(self) -> None:
-        from .recovery import roll_back
+    def _revive(self) -> Iterator[Action]:
+        """The folders that an undo brings back, wherever there will be a folder to hold them."""
+        there = {folder for step in self.journal.steps if step.new for folder in step.between}
+        for key, mode in sorted(self._plan.revive.items()):
+            path = self._bounds.path(key)
+            has_room = folder_of(path) in there or self._is_folder(folder_of(path))
+            if has_room and not self._is_folder(path):
+                there.add(path)
+                yield MakeFolder(path, mode)
 
-        try:
-            if os.path.lexists(self._journal.path):
-                self._journal.unmark()
-                roll_back(self._journal)
-        except OSError as error:
-            message = f"the patch failed, and so did its rollback ({error.strerror}): some files "
-            raise refusal(
-                "recovery", message + "may be changed until apply_patch recover"
-            ) from error
+    def _step(self, n: int, key: str, journal: str, is_unreplaceable: bool) -> Step:
+        path, method = self._bounds.path(key), self._disk.method
+        read, written = self._plan.reads.get(key), self._writes[key]
+        old, tag = read and fingerprint_of(method, read), f"{self._id}-{n}"
+        if written and method == "crc32":  # history needs the same sum
+            digest = self._digests[key] = written.checksum()
+            new: str | None = from_digest(digest)
+        else:
+            new = written and fingerprint_of(method, written)
+        if self.may_write_in_place(key) and (is_unreplaceable or not self._disk.can_replace(path)):
+            shelter = shelter_in_place(self._bounds, path, journal)
+            return Step(path, old, new, tag, in_place=True, shelter=shelter)
+        above = enumerate(parents(key), 1)
+        up = max((up for up, folder in above if not self._lasts(folder)), default=0)
+        return Step(path, old, new, tag, up)
 
-    def _io_error(self, error: OSError) -> PatchError:
-        names = (error.filename, error.filename2)
-        owners = (k for k, s in self._steps.items() if {s.path, s.staged, s.kept} & set(names))
-        return refusal("io_error", f"cannot write: {error.strerror}", path=next(owners, None))
+    def _cleared(self) -> dict[str, int]:
+        cleared: dict[str, int] = {}
+        for step in self.steps.values():
+            if not (step.old or step.between) and (mode := self._disk.folder_mode(step.path)):
+                cleared |= {step.path: mode, **self._disk.folders_in(step.path)}
+        return cleared
 
-    def _step(self, n: int, key: str) -> Step:
-        old, new = self._reads.get(key), self._writes[key]
-        # Our files go in the nearest folder that is there both before and after.
-        above = parents(key)
-        up = max((k + 1 for k, folder in enumerate(above) if not self._lasts(folder)), default=0)
-        new_digest = new and new.checksum()
-        return Step(self._bounds.path(key), up, old and old.digest, new_digest, f"{self.id}-{n}")
+    def _lasts(self, key: str) -> bool:
+        if key not in self._lasting:
+            self._lasting[key] = key not in self._writes and self._is_folder(self._bounds.path(key))
+        return self._lasting[key]
 
-    def _lasts(self, folder: str) -> bool:
-        if folder not in self._lasting:
-            is_there = os.path.isdir(self._bounds.path(folder))
-            self._lasting[folder] = is_there and folder not in self._writes
-        return self._lasting[folder]
-
-    def _may_prune(self, path: str) -> bool:
-        return self._bounds.holds(path) and path != self._bounds.base
+    def _is_folder(self, path: str) -> bool:
+        return self._disk.folder_mode(path) is not None

@@ -7,9 +7,15 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from ..protocol import Shelved
-from . import system
+from .platform import system
+from .streams import write_all
 
 _LONGEST_UNUSED = 30 * 86400  # seconds
+
+
+def state_folder() -> str:
+    base = os.environ.get("XDG_STATE_HOME", "")
+    return os.path.join(base if os.path.isabs(base) else system.state_home(), "applypatch")
 
 
 class Folder:
@@ -17,8 +23,8 @@ class Folder:
 
     def __init__(self, name: str) -> None:
         raw = os.fsencode(name)
-        short = f"{zlib.crc32(raw):08x}{zlib.adler32(raw):08x}"
-        self.path = os.path.join(system.state_folder(), short)
+        self.name = f"{zlib.crc32(raw):08x}{zlib.adler32(raw):08x}"
+        self.path = os.path.join(state_folder(), self.name).replace(os.sep, "/")
 
     def names(self) -> list[str]:
         try:
@@ -34,12 +40,11 @@ class Folder:
         return Shelved(info.st_size, info.st_mtime)
 
     def write(self, name: str, data: bytes) -> None:
-        if not os.path.isdir(self.path):
-            self._create()
-        flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | system.BINARY
+        self.make()
+        flags = system.NEW & ~os.O_EXCL | os.O_TRUNC
         fd = os.open(os.path.join(self.path, name), flags, 0o600)
         try:
-            system.write_all(fd, data)
+            write_all(fd, [data])
         finally:
             os.close(fd)
 
@@ -47,8 +52,12 @@ class Folder:
         with suppress(OSError):
             os.unlink(os.path.join(self.path, name))
 
-    def _create(self) -> None:
+    def make(self) -> None:
         """Make this workspace's folder, and clear away those of workspaces long out of use."""
+        if os.path.isdir(self.path):
+            return
+        if not os.path.isabs(self.path):  # `~` was left as it is
+            raise OSError(0, "this user has no home folder")
         parent, oldest = os.path.dirname(self.path), time.time() - _LONGEST_UNUSED
         os.makedirs(parent, 0o700, exist_ok=True)
         for entry in os.scandir(parent):
@@ -57,4 +66,4 @@ class Folder:
                     import shutil
 
                     shutil.rmtree(entry.path)
-        os.mkdir(self.path, 0o700)
+        os.makedirs(self.path, 0o700, exist_ok=True)

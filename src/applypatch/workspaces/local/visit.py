@@ -3,21 +3,21 @@
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count
+from contextlib import suppress
 
 from ...planning import Plan
 from ...values.errors import refusal
-from ...values.files import File, PathKind, file_from, link_to
+from ...values.files import File, PathKind
 from ...values.options import WAIT, Options, StrPath
-from ...values.text import caseless
 from ..bounds import Bounds, join, root_around, top_above
-from ..commit import Lock, Transaction
-from ..commit.journal import journal_path
-from ..gate import Gate
-from ..protocol import Receipt, Witness
-from ..reading import check_readable
-from . import system
-from .shelf import Folder
+from ..commit import DONE, Committer, journal_paths
+from ..protocol import Settled, Witness
+from .disk import LocalDisk
+from .lock import Lock
+from .names import Names
+from .platform import system
+from .shelf import Folder, state_folder
+from .signals import HeldSignals
 
 
 class Local:
@@ -32,57 +32,49 @@ class Local:
 
 class _Visit:
     def __init__(self, named: StrPath | None, options: Options) -> None:
-        self._options, self._journal = options, ""
-        self._folders: dict[str, str] = {}
-        self._spellings: dict[str, str] = {}
+        self._options, self._names = options, Names()
+        real = self._names.folder
         try:
-            base = _real(os.curdir if named is None else named)
+            base = self._base = real(os.curdir if named is None else os.fspath(named))
         except FileNotFoundError:
             raise refusal("no_workspace", "the current folder no longer exists") from None
         if not os.path.isdir(base):
             raise refusal("no_workspace", f"the root {base} is not a folder")
-        home = _real(os.path.expanduser("~"))
+        home = real(home) if os.path.isabs(home := os.path.expanduser("~")) else None
         root = root_around(base, home, os.path.lexists) if named is None else base
-        self._base = base
         # A link is allowed both as itself and for what it leads to.
         allow = [os.path.abspath(path) for path in options.get("allow", ())]
-        allowed = [*map(_real, allow), *map(self.resolve, allow)]
-        top, private = top_above(root, os.path.lexists), _real(system.state_folder())
+        allowed = [*map(self.follow, allow), *map(self._names.file, allow)]
+        top, private = top_above(root, os.path.lexists), real(state_folder())
         self.bounds, self.shelf = Bounds(root, base, top, home, allowed, private), Folder(root)
+        self._disk = LocalDisk(root)
+        self._committer = Committer(self, self._disk)
         self._lock = Lock(root, options.get("wait", WAIT))
         self._lock.__enter__()
 
     def close(self) -> None:
         self._lock.__exit__()
 
-    def recover(self, forget: Callable[[str], None]) -> list[str]:
-        """Settle any journal, and find a free name for ours."""
-        notes = []
-        for n in count():
-            self._journal = journal_path(self.bounds.root, n)
-            if os.path.lexists(self._journal):
-                from ..commit.recovery import recover
-
-                notes.append(recover(self.bounds, Gate(self), self._journal, forget))
-            if not os.path.lexists(self._journal):
-                break
-        return notes
+    def recover(self, forget: Callable[[str], None]) -> list[Settled]:
+        spares = (f"{spare}/{self.shelf.name}" for spare in system.spare_folders(make=False))
+        folders = dict.fromkeys([self.bounds.root, self.shelf.path, *spares, self._base])
+        names = [
+            path for folder in filter(os.path.isdir, folders) for path in journal_paths(folder)
+        ]
+        found = [path + end for path in names for end in ("", DONE) if os.path.lexists(path + end)]
+        settled = self._committer.recover(found, forget)
+        if found:
+            self._names.forget_listings()
+        return settled
 
     def read_ahead(self, paths: Sequence[str], admitted: Iterable[str]) -> None:
         pass
 
     def resolve(self, path: str) -> str:
-        folder, name = os.path.split(os.path.join(self._base, path))
-        if folder not in self._folders:
-            self._folders[folder] = _real(folder)
-        folder = self._folders[folder]
-        path = join(folder, system.true_name(folder, name))
-        if system.IGNORES_CASE and not os.path.lexists(path):
-            return self._spellings.setdefault(caseless(path), path)
-        return path
+        return self._names.file(os.path.join(self._base, system.plain(path)))
 
     def follow(self, path: str) -> str:
-        return _real(path)
+        return self._names.file(system.real(path))
 
     def kind(self, path: str) -> PathKind | None:
         try:
@@ -105,39 +97,27 @@ class _Visit:
 
     def read(self, path: str) -> File | None:
         try:
-            info = os.lstat(path)
-            if stat.S_ISLNK(info.st_mode):
-                return link_to(os.readlink(path))
-            check_readable(info.st_mode, info.st_size, os.access(path, os.W_OK), self._options)
-            with open(os.open(path, os.O_RDONLY | system.BINARY | system.NO_WAIT), "rb", 0) as file:
-                data = file.readall()
+            return self._disk.read(path, self._options)
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
             raise refusal("io_error", f"cannot read the file: {error.strerror}") from None
-        return file_from(data, stat.S_IMODE(info.st_mode), path, self._options.get("encoding"))
 
     def commit(self, plan: Plan, witness: Witness) -> list[str]:
-        made = Transaction(self.bounds, plan, self._journal)
+        journals = journal_paths(self._journal_folder())
+        with HeldSignals() as self._disk.signals:
+            return self._committer.commit(plan, witness, journals)
 
-        def begun() -> None:
-            witness.begun(
-                Receipt(made.id, made.digests(), made.made_folders(), made.doomed_folders())
-            )
-
-        try:
-            return made.commit(begun, witness.written)
-        except BaseException:
-            if not os.path.lexists(self._journal) and not made.is_done:
-                witness.abandoned()
-            raise
-
-
-def _real(path: StrPath) -> str:
-    real = os.path.realpath(path)
-    if system.IGNORES_CASE:
-        drive, *parts = real.split(os.sep)
-        real = drive + os.sep
-        for part in filter(None, parts):
-            real = os.path.join(real, system.true_name(real, part))
-    return real.replace(os.sep, "/")
+    def _journal_folder(self) -> str:
+        """The root if we may write there, or else the first of the others that `recover` tries."""
+        if system.may_write_in(self.bounds.root):
+            return self.bounds.root
+        with suppress(OSError):
+            self.shelf.make()
+            if system.may_write_in(self.shelf.path):
+                return self.shelf.path
+        for spare in system.spare_folders(make=True):
+            with suppress(OSError):
+                os.makedirs(folder := f"{spare}/{self.shelf.name}", exist_ok=True)
+                return folder
+        return self._base

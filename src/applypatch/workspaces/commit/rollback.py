@@ -1,0 +1,130 @@
+"""Taking an unmarked commit back, after an error or after a crash: observe, decide, act.
+
+Whatever part of the actions has run, the next observation gives the rest. So this can be killed.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from ...values.errors import PatchError, refusal
+from ...values.text import caseless
+from ..bounds import Bounds
+from .actions import Action, MakeFolder, Move, Remove, RemoveFolder, Sync
+from .disk import Disk
+from .journal import FORMAT, Journal
+from .standing import Standing, is_half_written, standing_of
+from .step import folder_of
+
+_MOST_FAILURES = 8
+_LONGEST_NAME = 60  # characters that leave room for an ending, at four bytes each
+
+
+def abandon(disk: Disk, bounds: Bounds, journal: Journal, forget: Callable[[], None]) -> None:
+    """Roll back a commit that has just failed, or raise if the tree is not left wholly old."""
+    try:
+        held = disk.observe([journal.path, journal.marked])
+        if held[journal.marked]:  # the mark could not be made to last
+            act(disk, [Move(journal.marked, journal.path), Sync((), [journal.folder])])
+        edited = roll_back(disk, journal, forget)
+    except OSError as error:
+        message = f"the patch failed, and so did its rollback ({error.strerror}): some files "
+        raise refusal("recovery", message + "may be changed until apply_patch recover") from error
+    if edited:
+        raise torn(bounds, journal, edited, "the patch failed")
+
+
+def roll_back(
+    disk: Disk, journal: Journal, forget: Callable[[], None], version: int = FORMAT
+) -> list[Standing]:
+    """Returns the steps that are left as they are, because their files have been edited since.
+
+    A file that cannot be put back does not hold up the others, but the journal stays for it.
+    """
+    failed: set[str] = set()
+    stuck: dict[str, OSError] = {}
+    for failures in range(1, _MOST_FAILURES + 1):
+        standings = observe(disk, journal, version)
+        try:
+            act(disk, list(_way_back([s for s in standings if s.step.path not in stuck])))
+            break
+        except OSError as error:
+            names = {error.filename, error.filename2}
+            path = next((s.path for s in journal.steps if names & {s.path, s.kept}), None)
+            if path is None or failures == _MOST_FAILURES:
+                raise
+            if path in failed:
+                stuck[path] = error
+            failed.add(path)
+    if stuck:
+        raise next(iter(stuck.values()))
+    forget()
+    edited = [s for s in standings if s.is_edited]
+    act(disk, list(_clear_away(journal, edited)))
+    return edited
+
+
+def observe(disk: Disk, journal: Journal, version: int) -> list[Standing]:
+    """Each step's standing, in the order in which they are taken."""
+    steps = journal.in_order()
+    held = disk.observe([p for s in steps for p in (s.path, s.staged, s.kept, *s.between)])
+    standings = [_looked_into(disk, standing_of(step, held, version)) for step in steps]
+    # Where case is ignored, a file that moved from `Foo` to `foo` is still seen at `Foo`.
+    arrivals = {
+        (caseless(s.step.path), s.now) for s in standings if s.state == "taken" and not s.step.old
+    }
+    return [
+        s._replace(state="taken", now=None)
+        if s.kept and not s.step.new and (caseless(s.step.path), s.now) in arrivals
+        else s
+        for s in standings
+    ]
+
+
+def act(disk: Disk, actions: Sequence[Action]) -> None:
+    disk.run(actions, lambda _: None)
+
+
+def torn(bounds: Bounds, journal: Journal, edited: Sequence[Standing], cause: str) -> PatchError:
+    names = ", ".join(bounds.key(s.step.path) for s in edited)
+    message = f"{cause} and was rolled back, except in files that were edited since: {names}"
+    if originals := [bounds.key(_original(journal, s)) for s in edited if s.step.old]:
+        message += f". Compare each with what it replaced: {', '.join(originals)}"
+    return refusal("recovery", message)
+
+
+def _looked_into(disk: Disk, standing: Standing) -> Standing:
+    step = standing.step
+    if step.in_place and standing.state == "contested" and standing.now:
+        now, old, new = (disk.contents(p) or b"" for p in (step.path, step.kept, step.staged))
+        if is_half_written(now, old, new):
+            return standing._replace(state="halfway")
+    return standing
+
+
+def _way_back(standings: Sequence[Standing]) -> Iterator[Action]:
+    for standing in reversed(standings):
+        step = standing.step
+        yield from standing.take_back()
+        if not step.old and standing.kept and not standing.is_blocked:
+            yield from map(RemoveFolder, step.between)
+
+
+def _clear_away(journal: Journal, edited: Sequence[Standing]) -> Iterator[Action]:
+    left = tuple(f"{s.step.path}/" for s in edited)
+    for path, mode in sorted(journal.cleared.items()):
+        if not f"{path}/".startswith(left):
+            yield MakeFolder(path, mode)
+    yield from (Move(s.step.kept, _original(journal, s)) for s in edited if s.step.old)
+    yield journal.sync_folders()
+    # `.old` goes first: without `.new`, it would say that its step was taken.
+    yield from (Remove(step.kept) for step in journal.steps)
+    yield from (Remove(step.staged) for step in journal.steps)
+    yield journal.sync_folders()
+    yield Remove(journal.path)
+
+
+def _original(journal: Journal, standing: Standing) -> str:
+    """Where an original is left: beside its file, if that is where it was kept."""
+    step = standing.step
+    if step.shelter != folder_of(step.path) or len(step.path.rpartition("/")[2]) > _LONGEST_NAME:
+        return step.kept.removesuffix(".old") + ".orig"
+    return f"{step.path}.{journal.id}.orig"

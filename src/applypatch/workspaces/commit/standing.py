@@ -1,0 +1,112 @@
+"""How far a step got, judged from what its three paths hold, and the way back or on from there."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from .actions import Action, Check, Move, Overwrite, Remove, Restore, Sync
+from .fingerprints import Fingerprint
+from .step import Step
+
+State = Literal["waiting", "halfway", "taken", "built_on", "contested"]
+"""
+waiting    the path is as the commit found it, or as another program has left it since
+halfway    the original has left, or is partly overwritten, and the new file is not wholly there
+taken      the new file is there
+built_on   it was, and another program has edited it since
+contested  another program has written to the path, and we cannot say what it saw there
+"""
+
+_SECTOR = 512
+
+
+class Standing(NamedTuple):
+    step: Step
+    state: State
+    now: Fingerprint | None
+    staged: Fingerprint | None
+    kept: Fingerprint | None
+    is_blocked: bool
+    """Whether a file or a link stands where one of its folders would. Nothing is done beyond it."""
+
+    @property
+    def is_edited(self) -> bool:
+        return self.state in ("built_on", "contested")
+
+    @property
+    def can_finish(self) -> bool:
+        """Whether the step can be completed with no work of anybody's overwritten."""
+        step = self.step
+        if self.state in ("taken", "built_on"):
+            return not step.old or self.kept == step.old
+        if self.state == "halfway":
+            return (self.kept, self.staged) == (step.old, step.new)
+        is_staged = (self.staged or self.kept) == step.new and bool(step.old or self.kept)
+        return self.state == "waiting" and self.now == step.old and is_staged
+
+    def take_back(self) -> list[Action]:
+        """Put the original in its place again."""
+        step = self.step
+        path, staged, kept = step.path, step.staged, step.kept
+        if self.state not in ("halfway", "taken"):
+            return []
+        if self.now is None:
+            return [*step.make_folders(), Move(kept, path)]
+        if step.in_place:
+            return [Overwrite(kept, path, self.now), Sync([path])]
+        if not step.old:
+            return [Check(path, self.now), Remove(path)]
+        if step.old == step.new:
+            return [Move(path, staged), Move(kept, path)]
+        return [Restore(path, staged, kept, self.now)]
+
+    def rewind(self) -> list[Action]:
+        """Bring an unfinished step to where it stood when it was just staged."""
+        step = self.step
+        if not (step.old and step.new):
+            return []
+        return [
+            *self.take_back(),
+            Remove(step.kept) if self.staged else Move(step.kept, step.staged),
+        ]
+
+
+def standing_of(step: Step, held: Mapping[str, Fingerprint | None], version: int) -> Standing:
+    """A write in place that stopped halfway is `contested` here: see `is_half_written`."""
+    is_blocked = any(held[folder] for folder in step.between)
+    facts = None if is_blocked else held[step.path], held[step.staged], held[step.kept]
+    return Standing(step, _state(step, *facts, version), *facts, is_blocked)
+
+
+def _state(
+    step: Step, now: str | None, staged: str | None, kept: str | None, version: int
+) -> State:
+    old, new = step.old, step.new
+    if kept is None:
+        return "waiting"
+    if step.in_place:
+        return "waiting" if kept != old or now == old else "taken" if now == new else "contested"
+    if staged and old and now is None:
+        return "halfway"
+    if staged:  # version 1 kept every original before it took any step
+        return "waiting" if not old or now == kept or version == 1 else "contested"
+    if kept == new != old and old:
+        return "waiting"  # for an exchange, or after one back
+    if now == new:
+        return "taken"
+    return "waiting" if now == (old and kept) else "built_on"
+
+
+def is_half_written(now: bytes, old: bytes, new: bytes) -> bool:
+    """Whether `now` holds nothing but parts of one file written over the other.
+
+    After a power cut, any sector may be of either, or empty.
+    """
+    if not min(len(old), len(new)) <= len(now) <= max(len(old), len(new)):
+        return False
+    for start in range(0, len(now), _SECTOR):
+        part, *sources = (data[start : start + _SECTOR] for data in (now, old, new))
+        if part not in sources:
+            one, other = (source.ljust(len(part), b"\0") for source in sources)
+            if any(byte not in (0, a, b) for byte, a, b in zip(part, one, other, strict=False)):
+                return False
+    return True

@@ -1,0 +1,70 @@
+"""One visit at a time in a workspace.
+
+The root is locked outright and each folder above it is shared, so nested workspaces take turns.
+Where it can be, the lock is on the folder itself, and so binds every user and leaves no file.
+Elsewhere, each folder stands for one byte of a file of the user's.
+"""
+
+import os
+import time
+import zlib
+from _thread import allocate_lock  # `threading` would slow the command's start
+from collections.abc import Callable
+
+from ...values.errors import refusal
+from ...values.files import parents
+from ...values.text import caseless
+from .platform import system
+
+# On POSIX, locks on bytes belong to the process, so its threads must take turns by other means.
+_among_threads = allocate_lock() if os.name == "posix" else None
+
+
+class Lock:
+    def __init__(self, root: str, wait: float) -> None:
+        self._root, self._wait = root, wait
+        self._releases: list[Callable[[], None]] = []
+
+    def __enter__(self) -> None:
+        deadline, pause = time.monotonic() + self._wait, 0.001
+        while True:
+            try:
+                return self._take()
+            except BaseException as error:
+                self.__exit__()
+                if not isinstance(error, BlockingIOError):
+                    raise
+            if time.monotonic() > deadline:
+                message = f"another patch has held the workspace for {self._wait:g} s: try again"
+                raise refusal("locked", message)
+            time.sleep(pause)
+            pause = min(pause * 1.5, 0.02)
+
+    def __exit__(self, *_: object) -> None:
+        while self._releases:
+            self._releases.pop()()
+
+    def _take(self) -> None:
+        has_root = self._hold(system.lock_folder(self._root, shared=False))
+        for folder in parents(self._root):
+            self._hold(system.lock_folder(folder, shared=True))
+        if not has_root:
+            self._take_bytes()
+
+    def _take_bytes(self) -> None:
+        if (spare := next(system.spare_folders(make=True), None)) is None:
+            raise refusal("io_error", "neither this disk nor a temporary folder can hold a lock")
+        if _among_threads:
+            if not _among_threads.acquire(blocking=False):
+                raise BlockingIOError
+            self._releases.append(_among_threads.release)
+        fd = os.open(f"{spare}/locks", os.O_RDWR | os.O_CREAT, 0o600)
+        self._hold(fd)
+        for folder in (*parents(self._root), self._root):
+            offset = zlib.crc32(os.fsencode(caseless(folder)))
+            system.lock_byte(fd, offset, shared=folder != self._root)
+
+    def _hold(self, fd: int | None) -> bool:
+        if fd is not None:
+            self._releases.append(lambda: os.close(fd))
+        return fd is not None
