@@ -3,6 +3,9 @@
 import os
 import subprocess
 import sys
+import sysconfig
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -10,7 +13,23 @@ import pytest
 import applypatch
 
 PROJECT = Path(__file__).parent.parent
-COMMAND = str(Path(sys.executable).with_name("apply_patch"))
+WINDOWS = sys.platform == "win32"
+COMMAND = str(Path(sysconfig.get_path("scripts"), "apply_patch.exe" if WINDOWS else "apply_patch"))
+
+
+def posix_only(why):
+    """Skips a test, or one `pytest.param`, on Windows. `why` names what Windows lacks."""
+    return pytest.mark.skipif(WINDOWS, reason=f"Windows has no {why}")
+
+
+def _can_link():
+    with tempfile.TemporaryDirectory() as folder, suppress(OSError):
+        os.symlink("target", link := Path(folder, "link"))
+        return link.is_symlink()
+    return False
+
+
+needs_links = pytest.mark.skipif(not _can_link(), reason="symbolic links cannot be made here")
 
 
 def lay(top, files):

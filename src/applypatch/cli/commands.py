@@ -88,7 +88,11 @@ def _run(subject: bytes | pipeline.Undo, arguments: Arguments, as_json: bool) ->
 def _log(arguments: Arguments, as_json: bool) -> None:
     import time
 
-    for note in pipeline.recover(**arguments):
+    try:
+        notes = pipeline.recover(**arguments)
+    except PatchError as error:  # the log is what helps to put a torn tree right
+        notes = [problem.message for problem in error.problems if problem.code == "recovery"]
+    for note in notes:
         _say(note_line(note), to_stderr=as_json)
     entries = pipeline.log(**arguments)
     if as_json:

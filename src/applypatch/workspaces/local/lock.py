@@ -21,8 +21,9 @@ _among_threads = allocate_lock() if os.name == "posix" else None
 
 
 class Lock:
-    def __init__(self, root: str, wait: float) -> None:
-        self._root, self._wait = root, wait
+    def __init__(self, root: str, wait: float, *, alone: bool = False) -> None:
+        """`alone` leaves the folders above out of it, for a folder that nothing nests in."""
+        self._root, self._wait, self._above = root, wait, [] if alone else parents(root)
         self._releases: list[Callable[[], None]] = []
 
     def __enter__(self) -> None:
@@ -46,7 +47,7 @@ class Lock:
 
     def _take(self) -> None:
         has_root = self._hold(system.lock_folder(self._root, shared=False))
-        for folder in parents(self._root):
+        for folder in self._above:
             self._hold(system.lock_folder(folder, shared=True))
         if not has_root:
             self._take_bytes()
@@ -60,7 +61,7 @@ class Lock:
             self._releases.append(_among_threads.release)
         fd = os.open(f"{spare}/locks", os.O_RDWR | os.O_CREAT, 0o600)
         self._hold(fd)
-        for folder in (*parents(self._root), self._root):
+        for folder in (*self._above, self._root):
             offset = zlib.crc32(os.fsencode(caseless(folder)))
             system.lock_byte(fd, offset, shared=folder != self._root)
 
