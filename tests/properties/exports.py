@@ -97,7 +97,8 @@ def by_git(change, top):
     forms = [
         *(f"diff {flags} HEAD~ HEAD" for flags in ("--no-renames", "-C -C", "-B -M", "-U0", "-U1")),
         *(f"diff {flags} HEAD~ HEAD" for flags in ("--no-prefix", "--binary", "-W", "--stat -p")),
-        "diff -R HEAD HEAD~",
+        *("diff -R HEAD HEAD~", "diff --word-diff HEAD~ HEAD", "show --color"),
+        "format-patch -1 --stdout --cover-letter --thread",
         "diff --src-prefix=old/ --dst-prefix=newer/ --full-index HEAD~ HEAD",
         "-c core.quotePath=false -c diff.suppressBlankEmpty=true diff HEAD~ HEAD",
         *("show", "show --format=fuller --raw -p --summary", "log -1 -p --stat", "show --oneline"),

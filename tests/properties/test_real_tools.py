@@ -56,7 +56,13 @@ def check(top, change, patches, causes=lambda form: [], omits_empty=lambda form:
 @seeds(12)
 def test_git(tmp_path, ws, seed):
     change = exports.draw(seed)
-    for applied in check(tmp_path, change, exports.by_git(change, ws)):
+    # A word diff shows nothing at all for a blank line.
+    causes = {
+        "diff --word-diff HEAD~ HEAD": ["word diff", "expected lines"],
+        "show --color": ["coloured"],
+    }
+    patches = exports.by_git(change, ws)
+    for applied in check(tmp_path, change, patches, lambda form: causes.get(form, [])):
         assert {p for p in change.after if os.access(applied / p, os.X_OK)} == change.executable
 
 
@@ -76,7 +82,7 @@ def test_svn(tmp_path, ws, seed):
     def causes(form):
         return ["svn diff --git"] * bool(change.empty or (change.copies and "adds" not in form))
 
-    check(tmp_path, change, exports.by_svn(change, ws), causes, lambda form: "patch" in form)
+    check(tmp_path, change, exports.by_svn(change, ws), causes, lambda form: "--git" not in form)
 
 
 @needs("hg")

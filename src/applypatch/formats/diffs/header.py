@@ -4,6 +4,7 @@ import re
 
 from ...values.patch import Kind, Operation
 from ..cursor import STOP, Cursor
+from ..ranges import counted_end, hunk_line
 from . import names, notices
 
 _SYMLINK, _SUBMODULE = "120000", "160000"
@@ -14,6 +15,8 @@ _FIELD = re.compile(
 )
 # What stands above the fields, and says nothing that they do not.
 _PREAMBLE = re.compile(r"Index: |={4,}\s*$|RCS file: |retrieving revision |diff -(?!-git |-c)")
+_CHANGED_WORDS = re.compile(r"\[-[^\[]+-\]|\{\+[^{]+\+\}")
+_LINES_SAMPLED = 100
 _MOVES: tuple[tuple[str, Kind], ...] = (("rename", "move"), ("copy", "copy"))
 
 
@@ -80,6 +83,17 @@ class Header:
             return False
         cursor.at = at
         return True
+
+    def check_is_by_lines(self) -> None:
+        """Refuse `git diff --word-diff`, whose lines have no marks, though some may seem to."""
+        cursor, lines = self._cursor, self._cursor.lines
+        numbers = hunk_line(lines[cursor.at])[0] if "index" in self._fields else None
+        at = cursor.at + 1
+        if numbers and counted_end(lines, at, numbers) is None:
+            for line in lines[at : at + min(numbers.old + numbers.new, _LINES_SAMPLED)]:
+                if _CHANGED_WORDS.search(line):
+                    message = "a word diff cannot be applied: leave out --word-diff"
+                    raise cursor.refuse(message, "unsupported")
 
     def check_needs_no_hunks(self, operation: Operation) -> None:
         fields = self._fields

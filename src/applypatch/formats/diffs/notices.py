@@ -20,7 +20,10 @@ _NOTICES = (
     (r"=== renamed (?:file|directory) ", f"a rename in this form {_CANNOT}"),
     (r"\*{3} \d+(?:,\d+)? \*{4}$", _CONTEXT_DIFF),
     (r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?$", f"diff's default form {_CANNOT}: use diff -u"),
-    (r"\x1b\[[\d;]*m(?:diff |--- |\+\+\+ |@@ )", f"a coloured diff {_CANNOT}: use --color=never"),
+    (
+        r"\x1b\[[\d;]*m(?:commit |changeset: |diff |--- |\+\+\+ |@@ )",
+        f"a coloured diff {_CANNOT}: use --color=never",
+    ),
     (r"Content-Transfer-Encoding: (?:base64|quoted-p)", f"an encoded mail {_CANNOT}: decode it"),
 )
 _ANY = re.compile("|".join(f"({pattern})" for pattern, _ in _NOTICES))

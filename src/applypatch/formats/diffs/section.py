@@ -48,6 +48,7 @@ def read_as_body(cursor: Cursor, announced: Operation, at: int) -> Operation | N
 
 def _complete(header: Header, body: Body, operation: Operation) -> Operation:
     if header.has_rows():
+        header.check_is_by_lines()
         return body.read(operation)
     header.check_needs_no_hunks(operation)
     return body.complete(operation, ())
