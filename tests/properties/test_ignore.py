@@ -11,7 +11,7 @@ import pytest
 
 from applypatch import apply_to_files
 from applypatch.workspaces.ignore import Ignores
-from support import codes, envelope, git, lay, refused
+from support import codes, envelope, git, lay, posix_only, refused
 
 PLAIN = ["a", "b", "ab", "1", ".", "-", " ", "]", "!", "#", "é", "*", "*", "?", "\\*", "\\ ", "\\!"]
 CLASSES = ["[ab]", "[!a]", "[^b]", "[a-c]", "[]a]", "[z-a]", "[[:digit:]]", "[[:alpha:]-]", "[a/]"]
@@ -66,6 +66,7 @@ def hidden_by_git(top, paths, ignore_case):
     return {path.removeprefix("./") for path in said.decode().split("\0") if path}
 
 
+@posix_only("odd file names")
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "60"))))
 def test_we_hide_what_git_would(ws, seed):
     chance = random.Random(seed)

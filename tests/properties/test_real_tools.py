@@ -11,7 +11,9 @@ import pytest
 
 import applypatch
 from properties import exports
-from support import lay, read
+from support import lay, posix_only, read
+
+pytestmark = posix_only("odd file names")
 
 SEEDS = int(os.environ.get("SEEDS", "0"))
 
