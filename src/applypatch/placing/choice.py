@@ -1,12 +1,12 @@
 """Choosing among the places that guides and order have left. The first rule that can, chooses."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ..values.liberties import Liberty
-from . import blocks, guides
+from . import blocks, compare, guides
 from .order import Proposals
 from .page import Page
 from .readings import Proposal
@@ -37,16 +37,23 @@ class Choice(NamedTuple):
 
 
 def stated_starts(proposals: Proposals, n: int) -> list[int]:
-    """Where hunk `n`'s line number points, after the offset that each settled neighbour shows."""
-    line, shifts = proposals[n].hunk.line, set()
-    if line is None:
+    """Where hunk `n`'s line number points, after the offset that each settled neighbour shows.
+
+    Nowhere, if several neighbours are all off by different amounts: the numbers were guessed.
+    """
+    line = proposals[n].hunk.line
+    sides = [list(islice(_offsets(proposals, n, step), 2)) for step in (-1, 1)]
+    offsets = [offset for side in sides for offset in side]
+    if line is None or (len(offsets) > 1 and len(set(offsets) - {0}) == len(offsets)):
         return []
-    for step in (-1, 1):
-        for other in map(proposals.get, range(n + step, n + step * _MOST_NEIGHBOURS, step)):
-            if other and other.hunk.line is not None and len(other.starts) == 1 and other.size:
-                shifts.add(other.starts[0] + 1 - other.hunk.line)
-                break
-    return [line - 1 + shift for shift in sorted(shifts or {0})]
+    return [line - 1 + offset for offset in sorted({side[0] for side in sides if side} or {0})]
+
+
+def _offsets(proposals: Proposals, n: int, step: int) -> Iterator[int]:
+    """How far each settled hunk above `n` (or below it) is from its number, the nearest first."""
+    for other in map(proposals.get, range(n + step, n + step * _MOST_NEIGHBOURS, step)):
+        if other and other.hunk.line is not None and len(other.starts) == 1 and other.size:
+            yield other.starts[0] + 1 - other.hunk.line
 
 
 def _by_number(choice: Choice) -> Proposal | None:
@@ -54,13 +61,13 @@ def _by_number(choice: Choice) -> Proposal | None:
     if line is None:
         return None
     pointed = [s for s in stated_starts(choice.proposals, choice.n) if proposal.between(s, s)]
-    if pointed == [line - 1]:
-        named = _named_by_heading(choice)
-        return proposal.at(line - 1) if not named or line - 1 in named else None
-    if len(pointed) == 1 and not proposal.between(line - 1, line - 1):
-        named = _named_by_heading(choice)
-        return proposal.at(pointed[0], _OFFSET) if not named or pointed[0] in named else None
-    return None
+    if len(pointed) != 1 or pointed[0] not in (_named_by_heading(choice) or pointed):
+        return None
+    if pointed[0] == line - 1:
+        return proposal.at(pointed[0])
+    has_rival = proposal.between(line - 1, line - 1)
+    is_pinned = compare.distinctive(proposal.hunk.quoted)
+    return proposal.at(pointed[0], _OFFSET) if is_pinned and not has_rival else None
 
 
 def _by_heading(choice: Choice) -> Proposal | None:

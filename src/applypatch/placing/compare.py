@@ -76,15 +76,18 @@ def likeness(one: Sequence[str], other: Sequence[str]) -> float:
     return fuzz.ratio(texts[0], texts[1])
 
 
+def grew(one: str, other: str) -> bool:
+    """Whether one folded line is the other with a few more characters at one point."""
+    short, long = sorted((one, other), key=len)
+    is_rest = long.endswith(short[first_difference(short, long) :])
+    return is_rest and is_distinctive(short) and len(long) - len(short) <= _LONGEST_AFFIX
+
+
 def is_close(one: str, other: str) -> bool:
     """Whether two folded lines could be one line, misquoted."""
     from rapidfuzz import fuzz
 
-    short, long = sorted((one, other), key=len)
-    only_grew = long.endswith(short[first_difference(short, long) :])
-    if only_grew and is_distinctive(short) and len(long) - len(short) <= _LONGEST_AFFIX:
-        return True
-    return fuzz.ratio(one[:_LONGEST_COMPARED], other[:_LONGEST_COMPARED]) >= 75
+    return grew(one, other) or fuzz.ratio(one[:_LONGEST_COMPARED], other[:_LONGEST_COMPARED]) >= 75
 
 
 def resembles(one: str, other: str) -> bool:

@@ -18,10 +18,11 @@ _REINDENTED = Liberty("reindented", "added lines re-indented to follow the file"
 _RESTORED = Liberty("own_characters", "added lines keep the file's own characters")
 
 
-def fit(page: Page, proposal: Proposal) -> Reading | Miss:
+def fit(page: Page, proposal: Proposal, off: list[Pair]) -> Reading | Miss:
+    """`off` are the lines that any of the file's hunks quotes at another indentation."""
     hunk, (start,), liberties = proposal.hunk, proposal.starts, list(proposal.liberties)
     pairs = pairs_of(page, hunk, start)
-    if all(pair.quoted == pair.real for pair in pairs):
+    if all(pair.quoted == pair.real for pair in pairs) and not (off and pairs):
         return Reading(hunk, start, proposal.liberties)
     alike = [pair for pair in pairs if fold(pair.quoted) == fold(pair.real)]
     form = compare.strictest([pair.quoted for pair in alike], [pair.real for pair in alike])
@@ -29,7 +30,7 @@ def fit(page: Page, proposal: Proposal) -> Reading | Miss:
         liberties.append(Liberty("loose_match", f"matched ignoring {compare.IGNORED[form]}"))
     rows = list(requoted(page, hunk, start).rows)
     for run in runs_of(page, hunk, start):
-        moved = indented(page, run, pairs)
+        moved = indented(page, run, pairs, off)
         if moved is None:
             message = "the lines fit at another indentation, which leaves the added lines' unknown"
             region = start, start + len(pairs)

@@ -26,50 +26,70 @@ class Fit(IntEnum):
     LINED_UP = 2
 
 
-def indented(page: Page, run: Run, pairs: list[Pair]) -> list[str] | None:
-    """The run's added lines as they should stand; None if that takes a guess."""
+def indented(page: Page, run: Run, pairs: list[Pair], others: list[Pair]) -> list[str] | None:
+    """The run's added lines as they should stand; None if that takes a guess.
+
+    `pairs` are its hunk's lines, and `others` the lines of any hunk that are off.
+    """
     pairs = [pair for pair in pairs if pair.real.strip()]
-    if not solid(run.added) or all(pair.is_level for pair in pairs):
+    if not solid(run.added) or all(pair.is_level for pair in pairs + others):
         return run.added
     step = _step(page, run.line_below)
     if all(pair.is_level for pair in run.neighbours):
         # Far lines that are off matter only if they show another style, such as spaces for tabs.
-        styled = restyles(pairs, run.added, step)
-        return run.added if not styled else styled[0] if len(styled) == 1 else None
+        is_foreign = _is_foreign(page, run, solid(run.added))
+        styled = restyles(pairs + others if is_foreign else pairs, run.added, step)
+        if not styled or run.added in styled:
+            return run.added
+        return styled[0] if len(styled) == 1 else None
     evidence = (pairs, run.neighbours, run.removed)
-    moved = next(filter(None, (moves(lines, run.added, step) for lines in evidence)), [])
-    if len(moved) > 1:
-        return None
-    as_written = _fit(page, run, run.added, step)
-    if not moved or moved[0] == run.added:
-        return run.added if as_written == Fit.LINED_UP else None
-    as_moved = _fit(page, run, moved[0], step)
-    if len(pairs) >= _WHOLE_HUNK and not any(pair.is_level for pair in pairs) and as_moved:
-        return moved[0] if as_moved >= as_written else None
-    if as_written == as_moved:
-        is_restyled = as_moved and solid(run.added)[0] == solid(moved[0])[0]
-        return moved[0] if is_restyled and restyles(pairs, run.added, step) else None
+    moved = next(filter(None, (moves(lines, run.added, step) for lines in evidence)), [run.added])
+    return _better(page, run, pairs, moved[0], step) if len(moved) == 1 else None
+
+
+def _better(
+    page: Page, run: Run, pairs: list[Pair], moved: list[str], step: str
+) -> list[str] | None:
+    """The added lines as written or as `moved`, if one of the two fits better."""
+    as_written, as_moved = (_fit(page, run, lines, step) for lines in (run.added, moved))
+    if moved == run.added:
+        return moved if as_written == Fit.LINED_UP else None
+    if as_moved and len(pairs) >= _WHOLE_HUNK and not any(pair.is_level for pair in pairs):
+        return moved if as_moved >= as_written else None
     if as_written > as_moved:
         return run.added if as_written == Fit.LINED_UP else None
-    return moved[0]
+    first = solid(run.added)[0]
+    if as_written == as_moved:
+        differs_only_deeper = as_moved and first == solid(moved)[0]
+        return moved if differs_only_deeper and restyles(pairs, run.added, step) else None
+    # A poor fit does not outweigh a first line that is level with a real neighbour as written.
+    beside = (indent_of(page.line(n)) for n in (run.line_above, run.line_below))
+    is_poor = as_moved == Fit.POSSIBLE or _lacks_body(page, run, solid(moved)[-1])
+    return None if is_poor and not run.removed and indent_of(first) in beside else moved
 
 
 def keeps_blocks(page: Page, run: Run, added: list[str]) -> bool:
     """Whether the line below the run stays in its block, or leaves it as the hunk shows."""
-    below, lines = page.line(run.line_below), solid(added)
     if _shows_the_result(run, added):
         return True
-    depth = depth_of(below) + blocks.is_closer(below)
-    old = [pair.real for pair in run.removed]
-    if lines and _lacks_body(run, lines[-1], depth):
-        return bool(old) and blocks.looks_open(old[-1]) and depth_of(old[-1]) >= depth
-    return _heads(old, depth) == _heads(lines, depth)
+    lines, old = solid(added), [pair.real for pair in run.removed]
+    if lines and _lacks_body(page, run, lines[-1]):
+        # So the hunk may show it too, or the line that this one replaces may have had none.
+        is_shown = run.below and depth_of(run.below.quoted) == depth_of(solid(run.added)[-1])
+        if not (is_shown or (old and _lacks_body(page, run, old[-1]))):
+            return False
+    return _heads(old, _depth_below(page, run)) == _heads(lines, _depth_below(page, run))
 
 
-def _lacks_body(run: Run, last: str, depth: int) -> bool:
-    """Whether the last added line opens a block, and the line below it is left outside."""
-    is_shown_outside = run.below and Pair(run.below.quoted, solid(run.added)[-1]).is_level
-    return blocks.looks_open(last) and depth <= depth_of(last) and not is_shown_outside
+def _lacks_body(page: Page, run: Run, last: str) -> bool:
+    """Whether `last` opens a block, and the line below the run would be outside it."""
+    return blocks.looks_open(last) and _depth_below(page, run) <= depth_of(last)
+
+
+def _depth_below(page: Page, run: Run) -> int:
+    """A closing line belongs to the block that it closes."""
+    below = page.line(run.line_below)
+    return depth_of(below) + blocks.is_closer(below)
 
 
 def _shows_the_result(run: Run, added: list[str]) -> bool:
@@ -95,13 +115,20 @@ def _heads(lines: list[str], depth: int) -> list[int]:
 
 def _fit(page: Page, run: Run, added: list[str], step: str) -> Fit:
     lines = solid(added)
-    around = [page.line(run.line_above), page.line(run.line_below)]
-    kinds = {indent_of(line)[:1] for line in (*around, *(pair.real for pair in run.removed))}
-    is_foreign = kinds - {""} and any(indent_of(line)[:1] not in {"", *kinds} for line in lines)
-    if is_foreign or not keeps_blocks(page, run, added):
+    if _is_foreign(page, run, lines) or not keeps_blocks(page, run, added):
         return Fit.BROKEN
     depths = [depth_of(run.removed[0].real)] if run.removed else _open_depths(page, run, step)
     return Fit.LINED_UP if depth_of(lines[0]) in depths else Fit.POSSIBLE
+
+
+def _is_foreign(page: Page, run: Run, lines: list[str]) -> bool:
+    """Whether the lines are indented with spaces where the file has tabs, or the reverse."""
+    around = [page.line(run.line_above), page.line(run.line_below)]
+    real = {indent_of(line)[:1] for line in (*around, *(pair.real for pair in run.removed))} - {""}
+    kinds = [(indent_of(quoted)[:1], indent_of(found)[:1]) for quoted, found in run.neighbours]
+    slipped = {quoted for quoted, found in kinds if quoted and found and quoted != found}
+    used = {indent_of(line)[:1] for line in lines} - {""}
+    return bool(real and used - real) or (bool(slipped) and used == slipped)
 
 
 def _open_depths(page: Page, run: Run, step: str) -> Iterator[int]:

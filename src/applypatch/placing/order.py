@@ -33,9 +33,12 @@ def narrow_unordered(page: Page, proposals: Proposals) -> Proposals:
     only_shares_lines = all(a <= b for (_, a), (_, b) in pairwise(settled))
     for (first, low), (last, high) in pairwise(bounds):
         if only_shares_lines or (first >= 0 and last < len(numbers)):
+            floor = low + proposals[numbers[first]].size if first >= 0 else 0
             for n in numbers[first + 1 : last]:
-                starts = kept[n].between(low, high)
-                if starts and compare.distinctive(kept[n].hunk.quoted):
+                starts, size = kept[n].between(low, high), kept[n].size
+                # A place that shares lines with a neighbour is not in order either.
+                is_clear = starts and floor <= starts[0] and starts[-1] + size <= high
+                if is_clear and compare.distinctive(kept[n].hunk.quoted):
                     kept[n] = kept[n]._replace(starts=starts)
     for (_, low), (k, start), (_, high) in zip(bounds, settled, bounds[2:], strict=False):
         if not low <= start <= high:

@@ -15,12 +15,12 @@ from .judge import Case, judge, why_missing
 from .order import Proposals
 from .page import Page
 from .readings import Miss, Proposal, Reading, Span
-from .rules import RULES, STRICT_RULES, Rule
+from .rules import RULES, STRICT_RULES, Rule, may_repair
 from .rules.limits import Unpinned
+from .runs import Pair, pairs_of
 
 Outcome = Reading | Miss | None  # None for a landmark that has several places
 
-_LONGEST_REPAIRED = 1000  # rows
 _OUT_OF_ORDER = Liberty("out_of_order", "the hunk is out of file order")
 _SHARES_LINES = Liberty("out_of_order", "the hunk shares lines with the hunk before it")
 _IDLE = Liberty("idle_hunk", "the hunk does not fit, but changes nothing and was left out")
@@ -49,9 +49,11 @@ def settle(page: Page, hunks: Sequence[Hunk], strict: bool) -> list[Outcome]:
         proposals = _with_disorder_named(proposals)
     last_change = max((n for n, hunk in enumerate(hunks) if hunk.quoted != hunk.result), default=-1)
     adds_words = any(compare.distinctive(hunk.marked("+")) for hunk in hunks)
+    off = _misindented(page, proposals)
     outcomes: list[Outcome] = []
     for n, (hunk, miss) in enumerate(zip(hunks, proposed, strict=True)):
-        case = Case(page, hunk, _guide(page, proposals, n), _window(page, proposals, n), adds_words)
+        guide, window = _guide(page, proposals, n), _window(page, proposals, n)
+        case = Case(page, hunk, guide, window, off, adds_words)
         outcome = miss if isinstance(miss, Miss) else _outcome(case, proposals[n])
         if isinstance(outcome, Miss) and outcome.code == "no_context" and not outcome.region:
             outcome = outcome._replace(region=case.block)
@@ -73,7 +75,7 @@ def _propose(page: Page, hunk: Hunk, rules: Sequence[Rule], alone: bool) -> Prop
         return additions.propose(page, hunk, marks, alone)
     stray = None  # a place that the guides do not allow
     for rule in rules:
-        if rule.repair and (stray is not None or not _may_repair(hunk)):
+        if rule.repair and (stray is not None or not may_repair(hunk)):
             break
         try:
             found = [proposal for proposal in rule.propose(page, hunk) if proposal.starts]
@@ -94,10 +96,6 @@ def _propose(page: Page, hunk: Hunk, rules: Sequence[Rule], alone: bool) -> Prop
         return guides.elsewhere(page, marks[0], stray)
     message = "the lines are in the file but do not end it, as the hunk says that they do"
     return Miss("no_match", message, region=(stray, stray + len(hunk.quoted)))
-
-
-def _may_repair(hunk: Hunk) -> bool:
-    return len(hunk.rows) <= _LONGEST_REPAIRED and any(map(str.strip, hunk.quoted))
 
 
 def _edits(page: Page, proposal: Proposal) -> object:
@@ -138,12 +136,20 @@ def _with_disorder_named(proposals: Proposals) -> Proposals:
     return named
 
 
+def _misindented(page: Page, proposals: Proposals) -> list[Pair]:
+    """One pair for each way in which a placed hunk's indentation differs from the file's."""
+    placed = [one for one in proposals.values() if len(one.starts) == 1]
+    pairs = (pair for one in placed for pair in pairs_of(page, one.hunk, one.starts[0]))
+    off = (pair for pair in pairs if pair.real.strip() and not pair.is_level)
+    return list({tuple(map(compare.indent_of, pair)): pair for pair in off}.values())[:100]
+
+
 def _outcome(case: Case, proposal: Proposal) -> Outcome:
     hunk, starts = proposal.hunk, proposal.starts
     if len(starts) > 1:
         return None if hunk.is_landmark else _ambiguous(starts)
     if starts:
-        reading = fit(case.page, proposal)
+        reading = fit(case.page, proposal, case.off)
         if isinstance(reading, Reading) and proposal.marks and not (proposal.size or hunk.at_end):
             reading = additions.under_anchor(case.page, reading)
         return judge(case, proposal, reading)

@@ -20,7 +20,8 @@ def moves(pairs: list[Pair], added: list[str], step: str) -> list[list[str]]:
 
 def restyles(pairs: list[Pair], added: list[str], step: str) -> list[list[str]]:
     """The same, by only the rules that write a level in another way."""
-    return _first(pairs, added, step, (_rescaled, _retabbed))
+    is_off = not all(pair.is_level for pair in pairs)
+    return _first(pairs, added, step, (_rescaled, _retabbed)) if is_off else []
 
 
 def _first(
@@ -56,7 +57,9 @@ def _rescaled(indents: Indents, wanted: set[str], step: str) -> Iterator[Shift]:
     """Four spaces a level for two, or the like."""
     depths = sorted({len(indent) // 2 * 2 for indent in (*indents, *wanted)})
     width = min((b - a for a, b in pairwise(depths)), default=0)
-    if width in _WIDTHS and width != len(step) and "\t" not in "".join([*indents, *wanted, step]):
+    is_spaced = "\t" not in "".join([*indents, *wanted, step])
+    in_levels = width in (2, 3, 4) and all(len(indent) % width <= 1 for indent in indents)
+    if is_spaced and in_levels and width != len(step):
         yield lambda indent: step * (len(indent) // width) + " " * (len(indent) % width)
 
 

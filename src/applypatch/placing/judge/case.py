@@ -6,6 +6,7 @@ from ...values.patch import Hunk
 from .. import blocks
 from ..page import Page
 from ..readings import Span
+from ..runs import Pair
 
 
 class Case(NamedTuple):
@@ -16,6 +17,8 @@ class Case(NamedTuple):
     """The line that its anchor or landmark names."""
     window: Span
     """Where file order would have it."""
+    off: list[Pair]
+    """A sample of the lines that the file's hunks quote at another indentation."""
     adds_words: bool
     """Whether some hunk for this file would show that the patch had been applied before."""
 

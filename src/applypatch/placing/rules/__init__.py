@@ -13,6 +13,8 @@ from ..page import Page
 from ..readings import Proposal
 from . import blanks, gaps, matches, misquote, skips
 
+_LONGEST_REPAIRED = 1000  # rows
+
 
 class Rule(NamedTuple):
     propose: Callable[[Page, Hunk], Iterable[Proposal]]
@@ -42,3 +44,7 @@ RULES = (
 )
 STRICT_RULES = tuple(rule for rule in RULES if not rule.repair)
 REPAIRS = frozenset(rule.repair.code for rule in RULES if rule.repair)
+
+
+def may_repair(hunk: Hunk) -> bool:
+    return len(hunk.rows) <= _LONGEST_REPAIRED and any(map(str.strip, hunk.quoted))
