@@ -40,7 +40,11 @@ def test_the_library_page_runs(ws, monkeypatch, capsys):
 
 
 def test_the_format_page_s_patches_parse():
-    assert [len(applypatch.parse(patch).operations) for patch in blocks("docs/format.md")] == [3, 1]
+    assert [len(applypatch.parse(patch).operations) for patch in blocks("docs/format.md")] == [3]
+
+
+def test_the_history_page_s_resume_is_the_readme_s():
+    assert blocks("docs/history.md") == blocks("README.md")[-1:]
 
 
 def test_every_code_and_option_is_listed(ws):

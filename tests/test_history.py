@@ -29,15 +29,6 @@ def test_undo_walks_back_and_can_itself_be_undone(ws):
     assert (undone[first], undone[second], undone[last]) == (False, True, True)
 
 
-@pytest.mark.parametrize("later", ["line 0\n", "line 9\n", "line 11\n", "line 19\n"])
-def test_undo_keeps_later_edits(ws, later):
-    lay(ws, {"f": TEXT})
-    applypatch.apply(EDIT, ws)
-    lay(ws, {"f": read(ws)["f"].replace(later, "mine\nand more\n")})
-    applypatch.undo(root=ws)
-    assert read(ws) == {"f": TEXT.replace(later, "mine\nand more\n")}
-
-
 def test_undo_refuses_an_overlap_and_is_not_fooled_by_a_twin(ws):
     body = "    a()\n    return {}\n    b()\n"
     text = f"def f():\n{body}def g():\n{body}"
@@ -84,11 +75,13 @@ def test_a_state_folder_that_cannot_be_written_costs_only_a_note(ws, state):
     lay(state, {"applypatch": "a file is in the way"})
     lay(ws, {"f": TEXT})
     result = applypatch.apply(EDIT, ws)
-    assert (result.id, "cannot be undone" in str(result)) == (None, True)
+    assert "cannot be undone" in str(result)
+    assert "not recorded" in str(refused(applypatch.undo, result.id, ws))
     assert "edit" in read(ws)["f"]
 
 
-def test_a_format_1_history_opens(ws):
+@pytest.mark.parametrize("later", ["", "a later line\n"])
+def test_a_format_1_history_opens(ws, later):
     fixture, folder = PROJECT / "tests/fixtures/history-1", Folder(str(ws)).path
     shutil.copytree(fixture / "after", ws, dirs_exist_ok=True)
     (record,) = (fixture / "record").iterdir()
@@ -97,8 +90,10 @@ def test_a_format_1_history_opens(ws):
     stamp, name, _ = record.name.split("-")
     lay(ws / folder, {f"{stamp}-{name}-{len(data)}": data})
     assert [entry.id for entry in applypatch.log(ws)] == [name]
+    lay(ws, {"edited.txt": read(ws)["edited.txt"] + later})
     applypatch.undo(name, ws)
-    assert read(ws) == read(fixture / "before")
+    before = read(fixture / "before")
+    assert read(ws) == before | {"edited.txt": before["edited.txt"] + later}
 
 
 def test_log_and_undo_from_the_command(ws):
@@ -109,3 +104,56 @@ def test_log_and_undo_from_the_command(ws):
     assert run(ws, "undo", name).returncode == 0
     assert read(ws) == {"f": TEXT}
     assert "(undone)" in run(ws, "log").stdout
+
+
+def test_a_stuck_undo_tells_the_command_s_user_how_to_go_on(ws):
+    lay(ws, {"f": TEXT})
+    earlier = applypatch.apply(envelope("*** Add File: g\n"), ws).id
+    applypatch.apply(EDIT, ws)
+    lay(ws, {"f": "rewritten\n"})
+    assert f"apply_patch undo {earlier}" in run(ws, "undo").stderr
+
+
+@pytest.mark.parametrize(
+    ("hunk", "options"), [(" line 1\n", {}), ("-line 1\n+one\n", {"dry_run": True})]
+)
+def test_the_id_of_a_result_that_wrote_nothing_undoes_nothing(ws, hunk, options):
+    lay(ws, {"f": TEXT})
+    applypatch.apply(EDIT, ws)
+    result = applypatch.apply(update("f", hunk), ws, **options)
+    assert not result.id
+    assert applypatch.undo(result.id, ws).files == ()
+    assert run(ws, "undo", json.loads(json.dumps(result.to_dict()))["id"]).returncode == 0
+    assert "edit" in read(ws)["f"]
+    applypatch.undo(None, ws)
+    assert read(ws) == {"f": TEXT}
+
+
+def test_the_id_of_a_patch_without_history_undoes_no_other(ws):
+    lay(ws, {"f": TEXT})
+    applypatch.apply(EDIT, ws)
+    result = applypatch.apply(envelope("*** Add File: g\n"), ws, history=False)
+    assert not result.id
+    assert "not recorded" in str(refused(applypatch.undo, result.id, ws))
+    assert "edit" in read(ws)["f"]
+
+
+def test_without_history_nothing_is_stored_and_no_resume_is_offered(ws, state):
+    lay(ws, {"f": TEXT})
+    stale = update("f", "@@\n-line 1\n+one\n@@\n-stale\n+fresh\n")
+    assert "Resume" not in run(ws, "--no-history", stdin=stale).stderr
+    assert run(ws, "--no-history", stdin=EDIT).returncode == 0
+    assert "edit" in read(ws)["f"]
+    assert read(state) == {}
+
+
+def test_clearing_removes_one_workspace_s_records_and_kept_patches(ws, state):
+    lay(ws.parent, {"ws/f": TEXT, "other/f": TEXT})
+    applypatch.apply(EDIT, ws.parent / "other")
+    others = read(state)
+    applypatch.apply(EDIT, ws)
+    assert refused(applypatch.apply, update("f", "@@\n-line 1\n+one\n@@\n-stale\n"), ws).resume
+    assert run(ws, "clear-history").stdout == "Forgot 1 patch.\n"
+    assert read(state) == others
+    assert (applypatch.clear_history(ws), applypatch.log(ws)) == (0, [])
+    assert "edit" in read(ws)["f"]

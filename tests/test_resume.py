@@ -1,9 +1,12 @@
+import json
 import os
+import shutil
 
 import pytest
 
 import applypatch
-from support import codes, envelope, lay, read, refused, run, update
+from applypatch.workspaces.local.shelf import Folder
+from support import PROJECT, codes, envelope, lay, read, refused, run, update
 
 TEXT = "".join(f"line {n}\n" for n in range(30))
 EDITED = TEXT.replace("line", "edit")
@@ -39,11 +42,11 @@ def test_one_stale_hunk_of_thirty_is_sent_alone_through_the_command(ws):
     assert read(ws) == {"f": EDITED}
 
 
-@pytest.mark.parametrize(
-    ("sent", "says"), [((7,), "unanswered"), ((7, 20, 21), "more corrections")]
-)
-def test_each_failed_hunk_takes_one_answer(ws, kept, sent, says):
-    assert says in str(refused(applypatch.apply, fix(kept, *sent), ws))
+@pytest.mark.parametrize(("sent", "left"), [((7,), 20), ((20,), 7), ((7, 7), 20), ((7, 8), 20)])
+def test_each_failed_hunk_needs_an_answer(ws, kept, sent, left):
+    error = refused(applypatch.apply, fix(kept, *sent), ws)
+    assert [(problem.code, problem.hunk) for problem in error.problems] == [("resume", left)]
+    assert str(error).endswith(f"*** Resume: {kept}")
     assert read(ws) == {"f": TEXT}
     applypatch.apply(fix(kept, 7, 20), ws)
     assert read(ws) == {"f": EDITED}
@@ -113,3 +116,30 @@ def test_nothing_is_offered_where_nothing_would_be_saved(ws):
     assert "Resume" not in str(refused(applypatch.apply, update("f", hunk(1, "stale")), ws))
     assert "Resume" not in str(refused(applypatch.apply_to_files, with_stale(1), {"f": TEXT}))
     assert codes(refused(applypatch.apply_to_files, fix("abc", 1), {"f": TEXT})) == ["resume"]
+
+
+def test_a_patch_that_is_sent_again_whole_is_applied_once(ws):
+    lay(ws, {"f": TEXT})
+    body = "*** Add File: n\n+n\n*** Update File: f\n@@\n line 1\n+}\n"
+    name = refused(applypatch.apply, envelope(body + hunk(5, "stale")), ws).resume
+    applypatch.apply(resume(name, body + hunk(5)), ws)
+    text = TEXT.replace("line 1\n", "line 1\n}\n").replace("line 5", "edit 5")
+    assert read(ws) == {"n": "n\n", "f": text}
+
+
+def test_a_resume_from_another_folder_edits_the_same_files(ws):
+    lay(ws, {".git/HEAD": "", "d/f": TEXT, "d/old": "x\n", "old": "mine\n"})
+    sent = envelope(f"*** Delete File: old\n*** Update File: f\n{hunk(1, 'stale')}")
+    line = run(ws / "d", stdin=sent).stderr.splitlines()[-1]
+    assert run(ws, stdin=envelope(f"{line}\n*** Update File: d/f\n{hunk(1)}")).returncode == 0
+    assert read(ws) == {"d/f": TEXT.replace("line 1\n", "edit 1\n"), "old": "mine\n"}
+
+
+def test_a_patch_kept_in_version_1_is_resumed(ws):
+    fixture = PROJECT / "tests/fixtures/kept-1"
+    shutil.copytree(fixture / "before", ws, dirs_exist_ok=True)
+    (stored,) = fixture.glob("kept-*")
+    text = stored.read_text().replace('"WORKSPACE"', json.dumps(ws.as_posix()))
+    lay(ws / Folder(ws.as_posix()).path, {stored.name: text})
+    applypatch.apply((fixture / "answer.patch").read_text(), ws)
+    assert read(ws) == read(fixture / "after")

@@ -10,6 +10,7 @@ from ..values.options import WAIT
 _COMMANDS = {
     "undo": "take back a patch: by default, the latest that is not yet undone",
     "log": "list this workspace's patches",
+    "clear-history": "forget this workspace's patches, applied and refused",
     "recover": "settle an interrupted patch, as the next run would",
     "mcp": "serve the Model Context Protocol on stdin and stdout",
     "tool": "print the tool's definition for a model",
@@ -58,13 +59,19 @@ def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
             metavar="DIR",
             help="the workspace; default: the enclosing repository, or here",
         )
-    if name in ("apply", "undo", "log", "recover"):
+    if name in ("apply", "undo", "log", "clear-history", "recover"):
         add("--json", action="store_true", help="answer with JSON, on stdout")
     if name in ("apply", "undo"):
         add("--dry-run", action="store_true", help="say what would change, and write nothing")
     if name in ("apply", "undo", "mcp"):
         add("--review", action="store_true", help="show the diff and ask before writing")
         add("--allow", action="append", metavar="PATH", help="allow a path outside the workspace")
+        add(
+            "--no-history",
+            action="store_false",
+            dest="history",
+            help="store nothing, for undo or for resume",
+        )
         add("--max-bytes", type=_at_least(1), metavar="N", help="the largest patch and file")
         add(
             "--wait",
@@ -100,5 +107,5 @@ def _at_least(least: int) -> Callable[[str], int]:
 
 
 def _epilog() -> str:
-    commands = "\n".join(f"  {name:9} {summary}" for name, summary in _COMMANDS.items())
+    commands = "\n".join(f"  {name:14} {summary}" for name, summary in _COMMANDS.items())
     return f"commands:\n{commands}\n\nexit status: 0 applied, 1 refused, 2 wrong usage"

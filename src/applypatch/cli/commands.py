@@ -108,6 +108,12 @@ def _log(arguments: Arguments, as_json: bool) -> None:
     return _say("\n".join(lines) or "No patches in this workspace.")
 
 
+def _clear_history(arguments: Arguments, as_json: bool) -> None:
+    count = pipeline.clear_history(**arguments)
+    text = f"Forgot {count} {'patch' if count == 1 else 'patches'}."
+    _say(_json({"ok": True, "forgotten": count}) if as_json else text)
+
+
 def _recover(arguments: Arguments, as_json: bool) -> None:
     notes = pipeline.recover(**arguments)
     text = "\n".join(map(printable, notes)) or "Nothing to recover."
@@ -184,6 +190,7 @@ _COMMANDS: dict[str, Callable[[Arguments, bool], None]] = {
     "apply": _apply,
     "undo": _undo,
     "log": _log,
+    "clear-history": _clear_history,
     "recover": _recover,
     "mcp": _mcp,
     "tool": _tool,

@@ -1,67 +1,109 @@
 """What history keeps of a plan: the lines that changed, not the files around them."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from ..planning import Change, Plan
-from ..values.edits import inverse, line_start, skip_lines
-from ..values.files import Digest
+from ..values.edits import inverse
+from ..values.files import Digest, File, Owner
 from ..workspaces.protocol import Receipt
-
-_MOST_SEARCHED = 8_000_000  # characters scanned in one file to see that its edits stand out
-_WIDTHS = (1, 2, 4, 8)  # lines of context
+from .spots import Spot, reach_for, spot_of
 
 
-def head(plan: Plan, undoes: str | None) -> dict[str, Any]:
-    files = [[change.kind, change.path, *change.counts] for change in plan.changes]
-    return {"files": files, "undoes": undoes}
+class Edited(NamedTuple):
+    """How a file's text was changed. Sizes and offsets are of the text that the patch left."""
+
+    codec: str
+    size: int
+    reach: int | None
+    """How far from each edit a twin was looked for. None is the whole text."""
+    spots: list[Spot]
 
 
-def body(plan: Plan, receipt: Receipt, encoding: str | None) -> dict[str, Any]:
-    return {
-        "changes": [_change(change, receipt.digests.get(change.path)) for change in plan.changes],
-        "made": receipt.made,
-        "removed": receipt.removed,
-        "encoding": encoding,
-    }
+class FileRecord(NamedTuple):
+    """What became of one file."""
+
+    path: str
+    digest: Digest | None
+    """Of the file that the patch left there. None if it deleted one."""
+    old_path: str | None = None
+    """Where undo puts it back. None for a new file or a copy, which undo deletes."""
+    before: File | None = None
+    """Whole if it was deleted. Otherwise just its kind and codec, and a mode that was changed."""
+    edited: Edited | None = None
 
 
-def _change(change: Change, digest: Digest | None) -> dict[str, Any]:
-    before, after = change.before, change.after
-    digest = after and (digest or after.checksum())
-    record: dict[str, Any] = {"kind": change.kind, "path": change.path, "digest": digest}
-    if before and change.kind != "copy":
-        record["from"] = change.old_path or change.path
-        record["type"], record["codec"] = before.kind, before.codec
-        if not after or after.mode != before.mode:
-            record["mode"] = before.mode
-        if not after:
-            record["text"] = before.text
+class Record(NamedTuple):
+    files: list[FileRecord]
+    made: Sequence[str]
+    """The folders that the patch made, from the inside out."""
+    removed: Mapping[str, int]
+    """The mode of each folder that it may have removed."""
+    encoding: str | None
+
+    def to_json(self) -> dict[str, Any]:
+        """There may be thousands of files and edits, so each is a list, in its fields' order."""
+        files = [(*it[:3], it.before and _file_to_json(it.before), it.edited) for it in self.files]
+        return self._asdict() | {"files": files}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any], version: int) -> "Record":
+        if version == 1:
+            files = list(map(_from_version_1, data["changes"]))
         else:
-            back = inverse(before.text, change.edits)
-            searched = len(after.text) * len(back) <= _MOST_SEARCHED
-            record["after_codec"] = after.codec
-            record["edits"] = [_edit(after.text, *edit, searched) for edit in back]
+            files = [_from_json(*fields) for fields in data["files"]]
+        return cls(files, data["made"], data["removed"], data["encoding"])
+
+
+def record_of(plan: Plan, receipt: Receipt, encoding: str | None) -> Record:
+    files = [_file_record(change, receipt.digests.get(change.path)) for change in plan.changes]
+    return Record(files, receipt.made, receipt.removed, encoding)
+
+
+def _file_record(change: Change, digest: Digest | None) -> FileRecord:
+    before, after, path = change.before, change.after, change.path
+    if not after:
+        return FileRecord(path, None, path, before)
+    digest = digest or after.checksum()
+    if not before or change.kind == "copy":
+        return FileRecord(path, digest)
+    text, edits = after.text, inverse(before.text, change.edits)
+    reach = reach_for(len(text), len(edits))
+    edited = Edited(after.codec, len(text), reach, [spot_of(text, edit, reach) for edit in edits])
+    form = File("", before.kind, before.codec, before.mode if before.mode != after.mode else None)
+    return FileRecord(path, digest, change.old_path or path, form, edited)
+
+
+def _file_to_json(file: File) -> list[Any]:
+    fields: list[Any] = [file.text, file.kind, file.codec, file.mode]
+    if owner := file.owner:
+        fields += owner.user, owner.group, [(name, it.hex()) for name, it in owner.attributes]
+    return fields
+
+
+def _file_from_json(text: str, kind: Any, codec: str, mode: int | None, *owned: Any) -> File:
+    file = File(text, kind, codec, mode, executable=bool((mode or 0) & 0o100))
+    if not owned:
+        return file
+    user, group, attributes = owned
+    attributes = tuple((name, bytes.fromhex(value)) for name, value in attributes)
+    return file._replace(owner=Owner(user, group, attributes))
+
+
+def _from_json(path: str, digest: Any, old_path: Any, before: Any, edited: Any) -> FileRecord:
+    if edited:
+        edited = Edited(*edited)
+        edited = edited._replace(spots=list(map(Spot.from_json, edited.spots)))
+    before = before and _file_from_json(*before)
+    return FileRecord(path, digest and tuple(digest), old_path, before, edited)
+
+
+def _from_version_1(change: dict[str, Any]) -> FileRecord:
+    record = FileRecord(change["path"], change["digest"] and tuple(change["digest"]))
+    if "from" in change:
+        fields = change.get("text", ""), change["type"], change["codec"], change.get("mode")
+        record = record._replace(old_path=change["from"], before=_file_from_json(*fields))
+    if "edits" in change:
+        spots = list(map(Spot.from_version_1, change["edits"]))
+        record = record._replace(edited=Edited(change["after_codec"], 0, None, spots))
     return record
-
-
-def _edit(text: str, start: int, end: int, old: str, searched: bool) -> dict[str, Any]:
-    """One edit, with the least context that finds it again after the file has moved on.
-
-    `unique` says what stood only once when it was written: the new `lines` themselves, the lines
-    in their `context`, or `nothing`. A later look-alike must never be taken for them.
-    """
-    new = text[start:end]
-    alone = searched and new.strip() and _is_once(text, new, start)
-    unique = "lines" if alone else "context"
-    for width in _WIDTHS if searched else _WIDTHS[-1:]:
-        top, bottom = line_start(text, start, width), skip_lines(text, end, width)
-        if alone or not searched or _is_once(text, text[top:bottom], top):
-            break
-    else:
-        unique = "nothing"
-    context = {"above": text[top:start], "below": text[end:bottom], "unique": unique}
-    return {"at": start, "new": new, "old": old, **context}
-
-
-def _is_once(text: str, part: str, at: int) -> bool:
-    return text.find(part) == at and text.find(part, at + 1) < 0

@@ -7,17 +7,24 @@ With the time and size in the name, one listing is enough to keep the folder wit
 import json
 import time
 import zlib
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..planning import Plan
 from ..values.errors import refusal
 from ..workspaces.protocol import Shelf
+from .record import Record
 
-FORMAT = 1
+if TYPE_CHECKING:
+    from .resume import Kept
+
+FORMAT = 2
 MOST_RECORDS = 500
 MOST_BYTES = 256 << 20
 LONGEST_KEPT = 30 * 86400  # seconds
 LONGEST_RESUMABLE = 86400
 
+_READABLE = (1, FORMAT)
+_MOST_KEPT = 100
 _SMALL = 1 << 16
 
 
@@ -35,80 +42,96 @@ class Store:
     def __init__(self, shelf: Shelf, root: str) -> None:
         self._shelf, self._root = shelf, root
 
-    def add(self, name: str, head: dict[str, Any], body: dict[str, Any]) -> None:
-        head = {"format": FORMAT, "workspace": self._root, **head}
-        data = json.dumps(head).encode() + b"\n" + zlib.compress(json.dumps(body).encode(), 1)
+    def add(self, id: str, plan: Plan, undoes: str | None, record: Record) -> None:
+        files = [(change.kind, change.path, *change.counts) for change in plan.changes]
+        head = {"format": FORMAT, "workspace": self._root, "files": files, "undoes": undoes}
+        body = zlib.compress(json.dumps(record.to_json()).encode(), 1)
+        data = json.dumps(head).encode() + b"\n" + body
         records = self._records()
         # A clock that is set back must not reorder the log.
         now = max(time.time_ns(), int(records[-1][:20]) + 1 if records else 0)
-        records.append(f"{now:020d}-{name}-{len(data)}")
+        records.append(f"{now:020d}-{id}-{len(data)}")
         self._shelf.write(records[-1], data)
         oldest = f"{now - LONGEST_KEPT * 10**9:020d}"
         if len(records) > MOST_RECORDS or records[0] < oldest or len(data) > _SMALL:
             self._trim(records, oldest, by_size=len(data) > _SMALL)
 
-    def forget(self, name: str) -> None:
-        for record in self._records():
-            if f"-{name}-" in record:
-                self._shelf.remove(record)
+    def forget(self, id: str) -> None:
+        for name in self._records():
+            if f"-{id}-" in name:
+                self._shelf.remove(name)
+
+    def clear(self) -> int:
+        """Remove every record and kept patch. Says how many records there were."""
+        records = self._records()
+        for name in records + self._kept_names():
+            self._shelf.remove(name)
+        if left := self._records() + self._kept_names():
+            raise refusal("io_error", f"{len(left)} files of the history could not be removed")
+        return len(records)
 
     def log(self) -> list[LogEntry]:
         """The latest first."""
         entries, undone = [], set()
-        for record in reversed(self._records()):
-            stamp, name, _ = record.split("-")
-            if opened := self._open(record, with_body=False):
+        for name in reversed(self._records()):
+            stamp, id, _ = name.split("-")
+            if opened := self._open(name, with_body=False):
                 head, files = opened[0], tuple(map(tuple, opened[0]["files"]))
-                entries.append(
-                    LogEntry(name, int(stamp) / 1e9, files, head["undoes"], name in undone)
-                )
-                if name not in undone:
+                entries.append(LogEntry(id, int(stamp) / 1e9, files, head["undoes"], id in undone))
+                if id not in undone:
                     undone.add(head["undoes"])
         return entries
 
-    def body(self, name: str) -> dict[str, Any]:
-        for record in self._records():
-            if f"-{name}-" in record and (opened := self._open(record, with_body=True)):
-                return opened[1]
-        raise refusal("undo", f"the record of patch {name} is damaged")
+    def record(self, id: str) -> Record:
+        for name in self._records():
+            if f"-{id}-" in name and (opened := self._open(name, with_body=True)):
+                head, body = opened
+                return Record.from_json(body, head["format"])
+        raise refusal("undo", f"the record of patch {id} is damaged")
 
-    def keep(self, name: str, kept: dict[str, Any] | None) -> None:
-        """Store the good part of a refused patch or, with None, note that it has been used."""
-        self._shelf.write(f"kept-{name}", json.dumps({"format": FORMAT, "kept": kept}).encode())
-        others = {n: self._shelf.stat(n) for n in self._shelf.names() if n.startswith("kept-")}
+    def keep(self, id: str, kept: "Kept | None") -> None:
+        """Store a refused patch or, with None, note that it has been used."""
+        data = {"format": FORMAT, "kept": kept and kept.to_json()}
+        self._shelf.write(f"kept-{id}", json.dumps(data).encode())
+        shelved = {name: self._shelf.stat(name) for name in self._kept_names()}
         room = MOST_BYTES // 2
-        for n, other in enumerate(sorted(others, key=lambda name: -others[name].time)):
-            room -= others[other].size
-            if n and (n >= 100 or room < 0 or self._has_lapsed(other)):
-                self._shelf.remove(other)
+        for n, name in enumerate(sorted(shelved, key=lambda name: -shelved[name].time)):
+            room -= shelved[name].size
+            if n and (n >= _MOST_KEPT or room < 0 or self._has_lapsed(name)):
+                self._shelf.remove(name)
 
-    def kept(self, name: str) -> dict[str, Any]:
+    def kept(self, id: str) -> "Kept":
+        from .resume import Kept
+
         try:
-            if not name.isalnum() or self._has_lapsed(f"kept-{name}"):
+            if not id.isalnum() or self._has_lapsed(f"kept-{id}"):
                 raise FileNotFoundError
-            with self._shelf.open(f"kept-{name}") as file:
-                record = json.load(file)
+            with self._shelf.open(f"kept-{id}") as file:
+                data = json.load(file)
         except (OSError, ValueError):
-            record = {}
-        if record.get("format") != FORMAT:
-            message = f"the id {name[:40]} is unknown in this workspace, or has expired"
+            data = {}
+        if data.get("format") not in _READABLE:
+            message = f"the id {id[:40]} is unknown in this workspace, or has expired"
             raise refusal("resume", f"{message}: send the whole patch")
-        if record["kept"] is None:
-            raise refusal("resume", f"the id {name} is already used: that patch has been applied")
-        return dict(record["kept"])
+        if data["kept"] is None:
+            raise refusal("resume", f"the id {id} is already used: that patch has been applied")
+        return Kept.from_json(data["kept"], data["format"])
 
     def _records(self) -> list[str]:
         names = self._shelf.names()
         return sorted([name for name in names if name[20:21] == "-" and name[0] == "0"])
 
-    def _open(self, record: str, with_body: bool) -> tuple[dict[str, Any], dict[str, Any]] | None:
-        """None for a record that a crash cut short."""
+    def _kept_names(self) -> list[str]:
+        return [name for name in self._shelf.names() if name.startswith("kept-")]
+
+    def _open(self, name: str, with_body: bool) -> tuple[dict[str, Any], dict[str, Any]] | None:
+        """The head and the body. None for a record that a crash cut short."""
         try:
-            with self._shelf.open(record) as file:
-                if self._shelf.stat(record).size != _size(record):
+            with self._shelf.open(name) as file:
+                if self._shelf.stat(name).size != _size(name):
                     return None
                 head = json.loads(file.readline())
-                if head["format"] != FORMAT or head["workspace"] != self._root:
+                if head["format"] not in _READABLE or head["workspace"] != self._root:
                     return None
                 return head, json.loads(zlib.decompress(file.read())) if with_body else {}
         except (OSError, ValueError, zlib.error):

@@ -1,134 +1,151 @@
 """Planning the reverse of a recorded patch, against the tree as it is now."""
 
-from itertools import pairwise
-from typing import Any
-
 from ..planning import Draft, Plan
 from ..planning.draft import Entry
 from ..values.edits import Edit, splice
 from ..values.errors import PatchError, refusal
 from ..values.files import File
-from ..values.text import occurrences
+from ..values.liberties import Liberty
+from ..values.remedies import Remedy
 from ..workspaces.tree import GatedTree
+from .record import Edited, FileRecord, Record
 from .store import LogEntry
 
-Record = dict[str, Any]
 
-
-def pick(log: list[LogEntry], name: str | None) -> str:
+def pick(log: list[LogEntry], id: str | None) -> str:
     """The id to undo. Repeated undos walk back through the patches, passing over undos."""
     for entry in log:
-        if entry.id == name and entry.undone:
-            raise refusal("undo", f"patch {name} is already undone")
-        if entry.id == name or (name is None and not entry.undone and not entry.undoes):
+        if entry.id == id and entry.undone:
+            raise refusal("undo", f"patch {id} is already undone")
+        if entry.id == id or (id is None and _stands(entry)):
             return entry.id
-    if name is None:
+    if id is None:
         raise refusal("undo", "there is no patch to undo in this workspace")
-    raise refusal("undo", f"no patch {name[:40]} is in this workspace's log")
+    raise refusal("undo", f"no patch {id[:40]} is in this workspace's log")
 
 
-def plan_undo(tree: GatedTree, body: Record) -> Plan:
-    draft, problems = Draft(tree), []
-    restored: list[tuple[int, str, Entry]] = []
+def with_way_on(error: PatchError, log: list[LogEntry], id: str) -> PatchError:
+    """A patch that cannot be undone must not seem to bar those before it."""
+    earlier = log[[entry.id for entry in log].index(id) + 1 :]
+    *rest, last = error.problems
+    entry = next(filter(_stands, earlier), None)
+    if last.remedy or not entry:
+        return error
+    return PatchError(*rest, last._replace(remedy=Remedy("undo_earlier", entry.id)))
+
+
+def _stands(entry: LogEntry) -> bool:
+    return not (entry.undone or entry.undoes)
+
+
+def plan_undo(tree: GatedTree, record: Record) -> Plan:
+    paths = {path: None for it in record.files for path in (it.path, it.old_path) if path}
+    tree.read_ahead(list(map(tree.bounds.path, paths)))
+    undoing, problems = _Undoing(tree), []
+    lifted: list[tuple[int, str, Entry]] = []
     # Everything is lifted before anything is put back, since files may have swapped places.
-    for n, change in enumerate(body["changes"]):
+    for n, file in enumerate(record.files):
         try:
-            if entry := _lift(draft, tree, change):
-                restored.append((n, change["from"], entry))
+            if (entry := undoing.lift(file)) and file.old_path:
+                lifted.append((n, file.old_path, entry))
         except PatchError as error:
-            problems.append(error.about(change["path"], n))
-    for n, path, entry in restored:
+            problems.append(error.about(file.path, n))
+    for n, path, entry in lifted:
         try:
-            key = draft.respell(_key(tree, path), path)
-            if draft.make_room(key):
-                raise refusal("exists", "another file has been put here since")
-            draft.put(key, entry)
+            undoing.put_back(path, entry)
         except PatchError as error:
             problems.append(error.about(path, n))
     if problems:
         raise PatchError(*problems)
-    draft.prune.update(body["made"])
-    draft.revive.update(body["removed"])
-    return draft.plan()
+    return undoing.plan(record)
 
 
-def _lift(draft: Draft, tree: GatedTree, change: Record) -> Entry | None:
-    """Take the patch's result out of the draft, and return what stood there before."""
-    if change["kind"] == "delete":
-        return Entry(_as_before(File(change["text"]), change))
-    key = _key(tree, change["path"])
-    entry = draft.get(key)
-    if entry is None:
-        raise refusal("not_found", "the file has been moved or deleted since")
-    untouched = list(entry.file.checksum()) == change["digest"]
-    draft.remove(key)
-    if "from" not in change:
-        if not untouched:
+class _Undoing:
+    def __init__(self, tree: GatedTree) -> None:
+        self._tree, self._draft = tree, Draft(tree)
+        self._is_loose: dict[str, bool] = {}  # by old path, for the files edited since
+
+    def lift(self, record: FileRecord) -> Entry | None:
+        """Take the patch's result out of the draft, and return what stood there before."""
+        if record.digest is None:
+            return record.before and Entry(record.before)
+        key = self._key(record.path)
+        entry = self._draft.get(key)
+        if entry is None:
+            raise refusal("not_found", "the file has been moved or deleted since")
+        is_untouched = entry.file.checksum() == record.digest
+        self._draft.remove(key)
+        before, edited = record.before, record.edited
+        if not (before and edited):
+            if is_untouched:
+                return None
             raise refusal("overlap", "the file has been edited since, and undoing would delete it")
-        return None
-    if entry.file.codec != change["after_codec"]:
-        return _rewritten(entry.file, change, untouched)
-    find = _as_recorded if untouched else _found_again
-    edits = [find(entry.file.text, edit) for edit in change["edits"]]
-    if any(edit.end > later.start for edit, later in pairwise(edits)):
-        raise _overlap()
-    entry = draft.edit(entry, edits)
-    return entry._replace(file=_as_before(entry.file, change))
+        if not is_untouched:
+            edits = self._found_again(entry.file, record, edited)
+        elif entry.file.codec == edited.codec:
+            edits = _as_recorded(edited)
+        else:  # it does not read as the patch wrote it: it gained a NUL, or another encoding
+            text = b"".join(entry.file.chunks()).decode(edited.codec, "surrogateescape")
+            file = entry.file.with_text(splice(text, _as_recorded(edited)))
+            return Entry(_as_before(file, before))
+        entry = self._draft.edit(entry, edits)
+        return entry._replace(file=_as_before(entry.file, before))
+
+    def put_back(self, path: str, entry: Entry) -> None:
+        key = self._draft.respell(self._key(path), path)
+        there = self._draft.make_room(key)
+        if not there:
+            self._draft.put(key, entry)
+        elif (there.origin, there.file.kind, there.file.text) == (
+            key,
+            entry.file.kind,
+            entry.file.text,
+        ):
+            self._draft.put(key, there)  # it has been put back by hand
+        else:
+            raise refusal("exists", "another file has been put here since")
+
+    def plan(self, record: Record) -> Plan:
+        """A file that would stop parsing earns a note or, if a place was a liberty, a refusal."""
+        self._draft.prune.update(record.made)
+        self._draft.revive.update(record.removed)
+        plan = self._draft.plan()
+        if self._is_loose:
+            from ..planning.parsers import is_certain
+            from ..planning.syntax import broken_files
+
+            for problem in broken_files([c for c in plan.changes if c.path in self._is_loose], {}):
+                said = f"with the edits made since, undoing breaks line {problem.file_lines[0]}"
+                if self._is_loose.get(path := problem.path or "") and is_certain(path):
+                    raise PatchError(problem._replace(message=said))
+                plan.notes.append(f"{problem.place()}: {said}")
+        return plan
+
+    def _found_again(self, file: File, record: FileRecord, edited: Edited) -> list[Edit]:
+        from .finding import EDITED, find_again, stuck
+
+        assert record.before and record.old_path
+        if file.codec != edited.codec or (file.kind == "link") != (record.before.kind == "link"):
+            raise stuck(EDITED)
+        edits, loose = find_again(file.text, edited, record.path)
+        self._is_loose[record.old_path] = bool(loose)
+        said = "found by the lines on one side, as those on the other have been edited"
+        self._draft.liberties += [Liberty("one_side", said, record.path, line=n) for n in loose]
+        return edits
+
+    def _key(self, path: str) -> str:
+        key = self._tree.locate(self._tree.bounds.path(path), literal=True)
+        if key.lower() != path.lower():
+            raise refusal("bad_path", "a folder on this path has become a link since")
+        return key
 
 
-def _rewritten(file: File, change: Record, untouched: bool) -> Entry:
-    """The file does not read now as the patch wrote it: it gained a NUL, or another encoding."""
-    if not untouched:
-        raise _overlap()
-    text = b"".join(file.chunks()).decode(change["after_codec"], "surrogateescape")
-    edits = [_as_recorded(text, edit) for edit in change["edits"]]
-    return Entry(_as_before(file.with_text(splice(text, edits)), change))
+def _as_recorded(edited: Edited) -> list[Edit]:
+    return [Edit(spot.at, spot.at + len(spot.new), spot.old) for spot in edited.spots]
 
 
-def _key(tree: GatedTree, path: str) -> str:
-    key = tree.locate(tree.bounds.path(path), literal=True)
-    if key.lower() != path.lower():
-        raise refusal("bad_path", "a folder on this path has become a link since")
-    return key
-
-
-def _as_before(file: File, change: Record) -> File:
-    file = file._replace(kind=change["type"], codec=change["codec"])
-    if (mode := change.get("mode")) is not None:
-        return file._replace(mode=mode, executable=bool(mode & 0o100))
-    return file
-
-
-def _as_recorded(text: str, edit: Record) -> Edit:
-    return Edit(edit["at"], edit["at"] + len(edit["new"]), edit["old"])
-
-
-def _found_again(text: str, edit: Record) -> Edit:
-    above, new, below = edit["above"], edit["new"], edit["below"]
-    found = []
-    if edit["unique"] != "nothing":
-        found = [at + len(above) for at in _whole_lines(text, above + new + below)]
-    if not found and edit["unique"] == "lines":  # one neighbour may have been edited
-        found = [
-            at
-            for at in _whole_lines(text, new)
-            if (above and text.endswith(above, 0, at))
-            or (below and text.startswith(below, at + len(new)))
-        ]
-    if len(found) != 1:
-        raise _overlap()
-    return Edit(found[0], found[0] + len(new), edit["old"])
-
-
-def _whole_lines(text: str, lines: str) -> list[int]:
-    found = occurrences(text, lines, 0, len(text)) if lines else []
-    ends = lines.endswith("\n")
-    return [
-        at
-        for at in found
-        if text[at - 1 : at] in ("", "\n") and (ends or at + len(lines) == len(text))
-    ]
-
-
-def _overlap() -> PatchError:
-    return refusal("overlap", "the lines that the patch changed have been edited since")
+def _as_before(file: File, before: File) -> File:
+    file = file._replace(kind=before.kind, codec=before.codec)
+    if before.mode is None:
+        return file
+    return file._replace(mode=before.mode, executable=before.executable)

@@ -46,8 +46,8 @@ def _program() -> list[str]:
 
 def _flag(option: str, value: object) -> list[str]:
     flag = "--" + option.replace("_", "-")
-    if value is True:
-        return [flag]
+    if isinstance(value, bool):
+        return [flag if value else f"--no-{flag[2:]}"]
     values = [str(one) for one in (value if isinstance(value, list) else [value])]
     if option in _PATH_OPTIONS:
         values = [os.path.abspath(path) for path in values]

@@ -55,6 +55,12 @@ def log(root: Root = None) -> list[LogEntry]:
         return turn.store.log()
 
 
+def clear_history(root: Root = None, *, wait: float = WAIT) -> int:
+    """Forget the workspace's applied and kept patches. Says how many had been applied."""
+    with Turn(root, {"wait": wait}) as turn:
+        return turn.store.clear()
+
+
 def recover(root: Root = None, *, wait: float = WAIT) -> list[str]:
     """Settle an interrupted patch, as every patch does first. Says what it did, if anything."""
     with Turn(root, {"wait": wait}) as turn:

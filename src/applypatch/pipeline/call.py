@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..report import Result
 from ..values.errors import PatchError, refusal
+from ..values.ids import NOTHING
 from ..values.options import Options, settled
 from ..values.patch import Patch
 from ..values.remedies import Voice
@@ -149,9 +150,9 @@ class Call:
     def _may_keep(self, turn: Turn, patch: Patch, error: PatchError) -> bool:
         if self._dry_run or not turn.keeps_history:
             return False
-        # An operation has nowhere to put the id. A resume that lacks only a person's approval
+        # A built-in tool has nowhere to put the id. A resume that lacks only a person's approval
         # will be sent again as it is.
-        return patch.form != "operation" and not (patch.resume and error.outside)
+        return patch.form not in ("operation", "editor") and not (patch.resume and error.outside)
 
     def _confirm(self, turn: Turn, shown: Prepared) -> Prepared:
         """What was approved is what is written, if all that it rests on still holds."""
@@ -159,7 +160,7 @@ class Call:
             raise changed_in_review(path)
         return shown
 
-    def _result(self, prepared: Prepared, id: str | None = None, dry_run: bool = False) -> Result:
+    def _result(self, prepared: Prepared, id: str = NOTHING, dry_run: bool = False) -> Result:
         return Result(prepared.plan, id, dry_run, self._recoveries)
 
 

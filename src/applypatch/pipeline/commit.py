@@ -1,10 +1,12 @@
 """Writing a prepared change, with its record in history."""
 
+import os
 from _thread import allocate_lock  # `threading` would slow the command's start
 from collections.abc import Callable
 from contextlib import suppress
 
-from ..history import record
+from ..history.record import record_of
+from ..values import ids
 from ..values.errors import refusal
 from ..values.patch import Count
 from ..workspaces.protocol import Receipt
@@ -34,17 +36,19 @@ class Brake:
             raise refusal("interrupted", "the call was cancelled")
 
 
-def commit(turn: Turn, prepared: Prepared, progress: Progress | None, brake: Brake) -> str | None:
-    """Returns the id in the log, if there is one. Notes are added to the plan."""
+def commit(turn: Turn, prepared: Prepared, progress: Progress | None, brake: Brake) -> str:
+    """Returns the id that `undo` takes. Notes are added to the plan."""
     witness = _Witness(turn, prepared, progress, brake)
     if prepared.plan.changes:
         with brake.writing:
             brake.check()
             prepared.plan.notes.extend(turn.visit.commit(prepared.plan, witness))
+    elif prepared.undoes:  # it was taken back by hand, and the next undo must go further
+        witness.begun(Receipt(os.urandom(4).hex(), {}))
     if prepared.resumes:
         with suppress(OSError):
             turn.store.keep(prepared.resumes, None)
-    return witness.logged
+    return witness.logged or (ids.UNRECORDED if prepared.plan.changes else ids.NOTHING)
 
 
 class _Witness:
@@ -61,9 +65,9 @@ class _Witness:
         if not self._turn.keeps_history:
             return
         plan, undoes = self._prepared.plan, self._prepared.undoes
-        body = record.body(plan, receipt, self._prepared.encoding)
+        record = record_of(plan, receipt, self._prepared.encoding)
         try:
-            self._turn.store.add(receipt.id, record.head(plan, undoes), body)
+            self._turn.store.add(receipt.id, plan, undoes, record)
             self.logged = receipt.id
         except OSError as error:
             self._turn.store.forget(receipt.id)

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from ..planning import Plan, Planner
-from ..values.errors import PatchError
+from ..planning import Draft, Plan, Planner
+from ..values import ids
+from ..values.errors import PatchError, refusal
 from ..values.patch import Patch
 from ..values.remedies import Voice
 from ..workspaces.tree import GatedTree, Sights
@@ -33,9 +34,14 @@ def joined(turn: Turn, patch: Patch) -> Patch:
         return patch
     from ..history.resume import join
 
-    kept, tree = turn.store.kept(patch.resume), GatedTree(turn.visit)
-    operations = join(kept, patch.operations, tree.bounds.base, tree.locate)
-    return patch._replace(operations=tuple(operations))
+    tree = GatedTree(turn.visit)
+    kept = turn.store.kept(patch.resume).seen_from(tree.bounds.base)
+    tree.read_ahead(Patch(kept.operations + patch.operations).paths)
+    try:
+        return join(kept, patch, tree)
+    except PatchError as error:
+        error.resume = patch.resume  # it is kept as it was
+        raise
 
 
 def prepare_patch(turn: Turn, patch: Patch, voice: Voice, notes: bool = True) -> Prepared:
@@ -56,24 +62,35 @@ def prepare_patch(turn: Turn, patch: Patch, voice: Voice, notes: bool = True) ->
 
 
 def prepare_undo(turn: Turn, undo: Undo) -> Prepared:
-    from ..history.undo import pick, plan_undo
+    from ..history.undo import pick, plan_undo, with_way_on
 
-    undoes = pick(turn.store.log(), undo.id)
-    body = turn.store.body(undoes)
-    tree = GatedTree(turn.visit, body["encoding"])
-    plan = plan_undo(tree, body)
-    plan.notes.append(f"this undoes patch {undoes}")
-    return Prepared(plan, tree.seen, body["encoding"], undoes=undoes)
+    if undo.id == ids.UNRECORDED:
+        raise refusal("undo", "that patch was not recorded, so it cannot be undone")
+    if undo.id == ids.NOTHING:
+        plan = Draft(GatedTree(turn.visit)).plan()
+        plan.notes.append("that patch changed no file, so there is nothing to undo")
+        return Prepared(plan, {}, None)
+    log = turn.store.log()
+    id = pick(log, undo.id)
+    try:
+        record = turn.store.record(id)
+        tree = GatedTree(turn.visit, record.encoding)
+        plan = plan_undo(tree, record)
+    except PatchError as error:
+        raise with_way_on(error, log, id) from None
+    plan.notes.append(f"this undoes patch {id}")
+    return Prepared(plan, tree.seen, record.encoding, undoes=id)
 
 
 def keep(turn: Turn, patch: Patch, error: PatchError) -> None:
-    """Store the good part of a refused patch, and put its id in the refusal."""
+    """Store a refused patch if that saves typing, and put its id in the refusal."""
     import os
     from contextlib import suppress
 
     from ..history import resume
 
-    if kept := resume.keep(patch.operations, error.problems, turn.visit.bounds.base):
+    tree = GatedTree(turn.visit)
+    if kept := resume.keep(patch.operations, error.problems, tree.bounds.base, tree):
         id = patch.resume or os.urandom(4).hex()
         with suppress(OSError):  # then the whole patch must be sent again
             turn.store.keep(id, kept)

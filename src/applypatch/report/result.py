@@ -15,16 +15,14 @@ _MOST_NOTES = 30
 class Result:
     """`str()` is the text to give the model."""
 
-    def __init__(
-        self, plan: Plan, id: str | None, dry_run: bool, recoveries: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, plan: Plan, id: str, dry_run: bool, recoveries: Sequence[str] = ()) -> None:
         self.files: tuple[Change, ...] = tuple(plan.changes)
         self.unchanged: tuple[str, ...] = tuple(plan.unchanged)
         self.liberties: tuple[Liberty, ...] = tuple(plan.liberties)
         self.notes: tuple[str, ...] = (*recoveries, *plan.notes, *map(str, plan.liberties))
         """Recoveries, broken syntax, and the liberties in words."""
         self.id = id
-        """What `undo` takes; None if nothing was written, or history could not be."""
+        """What `undo` takes. It is false if nothing was written, or nothing was recorded."""
         self.dry_run = dry_run
         self._plan = plan
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
+from .offer import offer
 from .remedies import Remedy, Voice
 from .text import note_line, printable
 
@@ -91,7 +92,7 @@ class PatchError(Exception):
         """Every path that the patch names, move targets included."""
         self.notes: tuple[str, ...] = ()
         self.resume: str | None = None
-        """The id under which the good part of the patch was kept."""
+        """The id under which the patch was kept, to be resumed."""
         self.voice = Voice()
 
     def __str__(self) -> str:
@@ -113,7 +114,7 @@ class PatchError(Exception):
         summary = self._summary()
         problems = [problem for problem in self.problems if problem.recovery]
         blocks = (f"{problem.label(self.voice.unit)}\n{problem.recovery}" for problem in problems)
-        closing = [_resume_offer(self.resume)] if self.resume else []
+        closing = [offer(self.resume, self.problems, self.voice)] if self.resume else []
         shown = list(_within(_MESSAGE_BYTES - len(summary.encode()), blocks))
         if len(shown) < len(problems):
             shown.append(f"({len(problems) - len(shown)} more blocks left out.)")
@@ -163,11 +164,3 @@ def _within(budget: int, texts: Iterable[str]) -> Iterator[str]:
         if budget < 0:
             return
         yield text
-
-
-def _resume_offer(name: str) -> str:
-    return (
-        "The rest of the patch is kept. Send only the corrections: under each file's header, one "
-        "hunk for each failed hunk, in order, or a whole section where a section failed. "
-        f"Put this line straight after *** Begin Patch:\n*** Resume: {name}"
-    )

@@ -23,6 +23,9 @@ LibertyCode = Literal[
     "block_end",
     "line_offset",
     "after_block",
+    # Resume and undo
+    "left_out",
+    "one_side",
 ]
 
 

@@ -38,6 +38,7 @@ RemedyCode = Literal[
     "resave_patch",
     "rewrite",
     "select_one",
+    "undo_earlier",
     "update_instead",
     "write_it_out",
 ]
@@ -125,6 +126,10 @@ _WORDS: dict[RemedyCode, dict[Form | Literal["flags", "any"], str]] = {
     "select_one": {
         "edit": "quote enough to select one, or set replace_all to true",
         "any": "quote enough to select one",
+    },
+    "undo_earlier": {
+        "flags": "to pass over this patch, run apply_patch undo {}, or see apply_patch log",
+        "any": "to pass over this patch, undo the one before it by its id, {}",
     },
     "update_instead": {"patch": "change it with *** Update File:, or choose another path"},
     "write_it_out": {"any": "write that code out or, to remove it, leave the comment out"},

@@ -1,0 +1,13 @@
+"""Keeping a refused patch, and joining it with the answers to its failures. Pure.
+
+kept      what is stored, and whether storing it would save any typing
+units     a change with the guides that lead to it, which is what fails and what answers
+pairing   which answers belong to which failed units
+sections  one kept operation, and what an answer makes of it
+joining   the whole patch, or a refusal that names what is unanswered
+"""
+
+from .joining import join
+from .kept import Kept, keep
+
+__all__ = ["Kept", "join", "keep"]

@@ -1,0 +1,252 @@
+"""What each answer in a resume does to the kept patch."""
+
+import json
+
+import pytest
+
+import applypatch
+from support import codes, envelope, refused
+
+F = "*** Update File: f.py\n"
+NEW = "*** Add File: n\n+n\n"
+TAX = "@@\n-    return t\n+    return t + tax\n"
+THREE = "".join(
+    f"def {name}():\n    t = 1\n    return t\n\n\n" for name in ("net", "gross", "tare")
+)
+THREE += "rate = 1\n"
+
+
+class Refused:
+    """A patch that has been refused in memory, and kept."""
+
+    def __init__(self, files, body, **options):
+        self.memory, self.options = applypatch.Memory(files), options
+        self.error = refused(applypatch.apply, envelope(body), self.memory, **options)
+        self.files = self.memory.files
+
+    def answer(self, body):
+        patch = envelope(f"*** Resume: {self.error.resume}\n{body}")
+        self.result = applypatch.apply(patch, self.memory, **self.options)
+        return self.files
+
+
+def taxed(*names, text=THREE):
+    for name in names:
+        head = f"def {name}():\n    t = 1\n    return t"
+        text = text.replace(head, head + " + tax")
+    return text
+
+
+@pytest.mark.parametrize(
+    "guide",
+    [
+        "@@\n def gross():\n",
+        "@@ def gross():\n",
+        "@@ -8,1 +8,1 @@\n",
+        "@@\n def gross():\n     t = 1\n     return t\n",
+    ],
+)
+def test_a_guide_alone_aims_the_kept_hunk(guide):
+    assert Refused({"f.py": THREE}, F + TAX).answer(F + guide) == {"f.py": taxed("gross")}
+
+
+def test_a_guide_that_runs_into_the_hunk_is_its_context():
+    kept = Refused({"f": "a\nend\nb\nend\nc\nend\n"}, "*** Update File: f\n end\n+new\n")
+    assert kept.answer("*** Update File: f\n b\n end\n") == {"f": "a\nend\nb\nend\nnew\nc\nend\n"}
+
+
+def test_a_guide_alone_places_added_lines_that_had_no_context():
+    kept = Refused({"f.py": THREE}, F + "@@\n+    check()\n")
+    text = THREE.replace("gross():\n", "gross():\n    check()\n")
+    assert kept.answer(F + "@@\n def gross():\n") == {"f.py": text}
+
+
+def test_an_ambiguous_insertion_of_60_lines_is_settled_in_under_150_bytes():
+    added = "".join(f"    step_{n} = measure({n})\n" for n in range(60))
+    rows = "".join("+" + line for line in added.splitlines(keepends=True))
+    kept = Refused({"f.py": THREE}, f"{F}@@\n     t = 1\n{rows}")
+    assert "@@\n def gross():\n" in str(kept.error)
+    retry = envelope(f"{str(kept.error).splitlines()[-1]}\n{F}@@\n def gross():\n")
+    assert len(retry.encode()) < 150
+    applypatch.apply(retry, kept.memory)
+    assert kept.files["f.py"] == THREE.replace(
+        "gross():\n    t = 1\n", f"gross():\n    t = 1\n{added}"
+    )
+
+
+@pytest.mark.parametrize(
+    "guides",
+    [
+        "@@\n def net():\n@@\n def tare():\n",
+        "@@ def net():\n@@ def tare():\n",
+        f"@@ def net():\n{F}@@ def tare():\n",
+        "@@ -2 +2 @@\n@@ -13 +13 @@\n",
+    ],
+)
+def test_two_ambiguous_hunks_take_a_guide_each(guides):
+    kept = Refused({"f.py": THREE}, F + "@@\n-    t = 1\n+    t = 2\n" + TAX)
+    assert kept.answer(F + guides) == {"f.py": taxed("tare").replace("t = 1", "t = 2", 1)}
+
+
+def test_a_guide_and_a_correction_answer_two_failures():
+    kept = Refused({"f.py": THREE}, F + TAX + "@@\n-rat = 0\n+rate = 2\n")
+    files = kept.answer(F + "@@\n def gross():\n@@\n-rate = 1\n+rate = 2\n")
+    assert files == {"f.py": taxed("gross").replace("rate = 1", "rate = 2")}
+
+
+def test_a_guide_that_its_own_hunk_needs_is_not_taken_for_another():
+    kept = Refused({"f.py": THREE}, F + "@@\n-    t = 1\n+    t = 2\n" + TAX)
+    (problem,) = refused(kept.answer, F + "@@\n def gross():\n" + TAX).problems
+    assert (problem.code, problem.hunk) == ("resume", 0)
+
+
+@pytest.mark.parametrize("guide", ["@@ def gross():\n", "@@\n def gross():\n@@\n"])
+def test_a_correction_keeps_the_guides_unless_it_brings_its_own(guide):
+    sent = f"{NEW}{F}{guide}-    return total\n+    return t + tax\n"
+    assert Refused({"f.py": THREE}, sent).answer(F + TAX)["f.py"] == taxed("gross")
+    own = F + "@@\n def net():\n" + TAX
+    assert Refused({"f.py": THREE}, sent).answer(own)["f.py"] == taxed("net")
+
+
+@pytest.mark.parametrize("guide", ["@@ def cost(a, b):\n", "@@\n def cost(a, b):\n@@\n"])
+def test_a_guide_that_failed_is_not_kept(guide):
+    change = "-rate = 1\n+rate = 2\n"
+    kept = Refused({"f.py": THREE}, F + guide + change)
+    assert kept.answer(F + change) == {"f.py": THREE.replace("rate = 1", "rate = 2")}
+
+
+def test_a_change_sent_for_a_failed_landmark_does_not_displace_the_next_hunk():
+    kept = Refused({"f": "one\ntwo\n"}, "*** Update File: f\n@@\n uno\n@@\n-two\n+2\n")
+    assert kept.answer("*** Update File: f\n-one\n+1\n") == {"f": "1\n2\n"}
+
+
+def test_several_hunks_answer_one():
+    sent = "*** Update File: f\n@@\n-one\n+1\n-for\n+4\n@@\n-five\n+5\n@@\n-sex\n+6\n"
+    kept = Refused({"f": "one\ntwo\nfour\nfive\nsix\n"}, sent)
+    first = "*** Update File: f\n@@\n-one\n+1\n@@\n-four\n+4\n"
+    assert [problem.hunk for problem in refused(kept.answer, first).problems] == [2]
+    assert kept.answer(first + "@@\n-six\n+6\n") == {"f": "1\ntwo\n4\n5\n6\n"}
+
+
+APPLIED = "*** Update File: f\n@@\n import json\n+import time\n@@\n-x = 1\n+x = 2\n"
+
+
+def test_a_hunk_that_is_already_applied_needs_no_answer():
+    kept = Refused({"f": "import json\nimport time\nx = 1\n"}, APPLIED)
+    assert kept.answer("") == {"f": "import json\nimport time\nx = 2\n"}
+    assert [(taken.code, taken.hunk) for taken in kept.result.liberties] == [("left_out", 0)]
+
+
+def test_a_hunk_that_is_no_longer_applied_is_not_left_out():
+    kept = Refused({"f": "import json\nimport time\nx = 1\n"}, APPLIED)
+    kept.files["f"] = "import json\nx = 1\n"
+    assert kept.answer("") == {"f": "import json\nimport time\nx = 2\n"}
+
+
+def test_the_offer_s_own_example_drops_the_failure():
+    kept = Refused({"f": "a\nb\n"}, "*** Update File: f\n@@\n-a\n+A\n@@\n-zebra\n+Z\n")
+    assert "`*** Drop: op[0] hunk 2`" in str(kept.error)
+    for wrong in ("op[0]", "op[0] hunk 3", "op[1]"):
+        assert codes(refused(kept.answer, f"*** Drop: {wrong}\n")) == ["resume"]
+    assert kept.answer("*** Drop: op[0] hunk 2\n") == {"f": "A\nb\n"}
+
+
+def test_a_section_can_be_dropped():
+    assert Refused({}, NEW + "*** Delete File: gone\n").answer("*** Drop: op[1]\n") == {"n": "n\n"}
+
+
+def test_a_dropped_hunk_takes_its_landmark_along():
+    sent = F + "@@\n def net():\n@@\n-    stale()\n+    fresh()\n" + "@@ def tare():\n" + TAX[3:]
+    assert Refused({"f.py": THREE}, sent).answer("*** Drop: op[0] hunk 2\n")["f.py"] == taxed(
+        "tare"
+    )
+
+
+@pytest.mark.parametrize(
+    ("failed", "unrelated"),
+    [
+        ("*** Update File: utils.py\n-x\n+z\n", "*** Add File: notes\n+z\n"),
+        ("*** Update File: utils.py\n-x\n+z\n", "*** Update File: other\n-o\n+p\n"),
+        ("*** Update File: util.py\n-y\n+z\n", "*** Update File: other\n-o\n+z\n"),
+        ("*** Delete File: utils.py\n", "*** Delete File: other\n"),
+        ("*** Add File: util.py\n+z\n", "*** Add File: notes\n+unlike\n"),
+        ("*** Move File: util.py -> other\n", "*** Update File: util.py\n-x\n+z\n"),
+    ],
+)
+def test_an_answer_counts_only_for_a_failure_of_its_kind_and_file(failed, unrelated):
+    kept = Refused({"util.py": "x\n", "other": "o\n"}, NEW + failed)
+    assert "unanswered" in str(refused(kept.answer, unrelated))
+
+
+def test_a_header_alone_mends_a_path():
+    rows = "".join(f"+step_{n}()\n" for n in range(30))
+    kept = Refused({"src/f.py": "a\n"}, f"{F} a\n{rows}")
+    assert kept.answer("*** Update File: src/f.py\n") == {"src/f.py": "a\n" + rows.replace("+", "")}
+
+
+@pytest.mark.parametrize(
+    ("answer", "after"),
+    [
+        ("*** Move File: a -> c\n", {"b": "b\n", "c": "A\n"}),
+        ("*** Delete File: b\n", {"b": "A\n"}),
+    ],
+)
+def test_a_move_onto_a_file_keeps_its_hunks(answer, after):
+    kept = Refused({"a": "a\n", "b": "b\n"}, "*** Move File: a -> b\n-a\n+A\n")
+    assert kept.answer(answer) == after
+
+
+def test_a_rewrite_answers_a_file_s_failed_hunks():
+    kept = Refused({"f.py": THREE}, F + TAX)
+    assert kept.answer("*** Delete File: f.py\n*** Add File: f.py\n+x = 1\n") == {"f.py": "x = 1\n"}
+
+
+def test_a_guide_for_a_file_with_no_failure_is_refused():
+    kept = Refused({"f.py": THREE, "g": "g\n"}, F + TAX)
+    answer = F + "@@ def net():\n*** Update File: g\n@@ g\n"
+    assert "needs lines of its own" in str(refused(kept.answer, answer))
+
+
+@pytest.mark.parametrize(
+    ("section", "options"),
+    [
+        ("*** Delete File: f\n", {}),
+        ("*** Delete File: f\n*** Add File: f\n+new\n", {}),
+        ("*** Add File: f\n+new\n", {"overwrite": True}),
+        ("*** Move File: m -> f\n", {"overwrite": True}),
+    ],
+)
+def test_a_kept_deletion_or_overwrite_spares_later_work_until_it_is_sent_again(section, options):
+    files = {"f": "old\n", "g": "x\n", "m": "m\n"}
+    kept = Refused(files, section + "*** Update File: g\n-y\n+z\n", **options)
+    kept.files["f"] += "new work\n"
+    correction = "*** Update File: g\n-x\n+z\n"
+    assert codes(refused(kept.answer, correction)) == ["changed"]
+    assert kept.answer(section + correction) == applypatch.apply_to_files(
+        envelope(section + correction), files, **options
+    )
+
+
+def edits(*pairs, **more):
+    listed = [{"old_string": old, "new_string": new} for old, new in pairs]
+    return json.dumps({"file_path": "f", "edits": listed, **more})
+
+
+@pytest.mark.parametrize(("answer", "second"), [(("two", "2"), "2"), (("", ""), "two")])
+def test_one_string_edit_of_three_is_corrected_or_dropped(answer, second):
+    memory = applypatch.Memory({"f": "one\ntwo\nthree\n"})
+    error = refused(applypatch.apply, edits(("one", "1"), ("deux", "2"), ("three", "3")), memory)
+    assert str(error).endswith(f'"resume": "{error.resume}"')
+    assert "***" not in str(error)
+    applypatch.apply(edits(answer, resume=error.resume), memory)
+    assert memory.files == {"f": f"1\n{second}\n3\n"}
+
+
+def test_one_block_of_two_is_corrected():
+    def block(old, new):
+        return f"f\n<<<<<<< SEARCH\n{old}\n=======\n{new}\n>>>>>>> REPLACE\n"
+
+    memory = applypatch.Memory({"f": "one\ntwo\n"})
+    error = refused(applypatch.apply, block("one", "1") + block("deux", "2"), memory)
+    applypatch.apply(f"{str(error).splitlines()[-1]}\n{block('two', '2')}", memory)
+    assert memory.files == {"f": "1\n2\n"}
