@@ -1,5 +1,7 @@
 """Which model gets which tools."""
 
+from pathlib import Path
+
 import pytest
 
 from applypatch import tool
@@ -8,6 +10,7 @@ from pi.driving import GRAMMAR_MODEL, PLAIN_MODEL
 from support import envelope, read
 
 PATCH = envelope("*** Add File: patched\n+new\n")
+PLAN_MODE = "examples/extensions/plan-mode/index.ts"
 WRITE = {"path": "written", "content": "new\n"}
 OURS, THEIRS = {"read", "bash", "apply_patch"}, {"read", "bash", "edit", "write"}
 
@@ -75,3 +78,38 @@ def test_the_user_can_exclude_it(pi, model):
     model.script(say("done"))
     pi.print("--exclude-tools", "apply_patch")
     assert model.requests[0].tools.keys() == THEIRS
+
+
+@pytest.mark.parametrize("every_model", [False, True])
+def test_pi_s_plan_mode_switches_it_off_and_on(pi, model, ws, every_model):
+    pi.configure(applypatch={"everyModel": every_model})
+    package = Path(pi.program).resolve().parents
+    plan_mode = next(path for top in package if (path := top / PLAN_MODE).exists())
+    session = pi.rpc("-e", str(plan_mode))
+    for is_planning in (True, False):
+        session.command("prompt", message="/plan")
+        model.script(custom_call(PATCH), say("done"))
+        session.prompt()
+        first, second = model.requests[-2:]
+        assert ("apply_patch" in first.tools) == is_instructed(first) == (not is_planning)
+        assert ("Editing is switched off" in second.last_output) == is_planning
+        assert read(ws) == ({} if is_planning else {"patched": "new\n"})
+
+
+@pytest.mark.parametrize(
+    ("flags", "settings", "writes"),
+    [
+        (["--exclude-tools", "edit,write"], {}, False),
+        (["--tools", "-edit,-write"], {}, False),
+        ([], {"defaultTools": ["read", "grep"]}, False),
+        (["--exclude-tools", "write"], {}, True),
+        (["--tools", "read,apply_patch"], {}, True),
+        (["--no-builtin-tools"], {}, True),
+        ([], {"defaultTools": ["read", "apply_patch"]}, True),
+    ],
+)
+def test_without_edit_and_write_it_writes_only_if_chosen(pi, model, ws, flags, settings, writes):
+    pi.configure(**settings)
+    model.script(custom_call(PATCH), say("done"))
+    pi.print(*flags)
+    assert ("apply_patch" in model.requests[0].tools) == bool(read(ws)) == writes

@@ -1,12 +1,13 @@
-"""One call of the tool, with the questions that it puts to the person."""
+"""One call of the tool, with the dialogs that it puts to the person."""
 
 import os
 from collections.abc import Sequence
 
-from .. import pipeline
+from ..pipeline import Call, Question, read_patch
 from ..report import Result
 from ..tool import patch_from
 from ..values.errors import PatchError
+from ..values.options import Options
 from ..values.patch import Count, Patch
 from . import interruption, view
 from .paths import localised
@@ -19,62 +20,45 @@ _DECLINED = "The user said no. Do not make this change another way; ask what the
 _UNATTENDED = "This needs a person's approval, and pi is running with no one to ask."
 
 
-class Call:
+class ToolCall:
     """Runs in pi's folder, which must be the current one."""
 
     def __init__(self, wire: Wire, settings: Settings, attended: bool) -> None:
         self._wire, self._settings, self._attended = wire, settings, attended
+        self._options: Options = {"strict": settings.strict}
         self._root: str | None = None
-        self._allowed: list[str] = []
         self._denial: str | None = None
         self._written: list[Count] = []
 
     def run(self, text: str) -> view.Reply:
         try:
             text = patch_from(text) if text.startswith("{") else text
-            patch = localised(pipeline.read_patch(text, {"strict": self._settings.strict}))
-            return view.applied(self._with_consent(patch))
+            return view.applied(self._apply(localised(read_patch(text, self._options))))
         except PatchError as error:
             return view.refused(error, self._denial)
 
-    def _with_consent(self, patch: Patch) -> Result:
-        while True:
-            try:
-                return self._apply(patch)
-            except PatchError as error:
-                if not self._widen(error):
-                    raise
-
     def _apply(self, patch: Patch) -> Result:
-        return pipeline.apply(
-            patch,
-            self._root,
-            approve=self._approve,
-            progress=self._progress,
-            allow=self._allowed,
-            strict=self._settings.strict,
-        )
+        # Every plan is reviewed, if only by pi, which must first store the intent.
+        call = Call(patch, self._root, self._options, review=True, asks_outside=True)
+        try:
+            return call.run(self._ask, self._progress)
+        except PatchError as error:
+            needs_root = error.problems[0].code == "no_workspace" and self._root is None
+            if not (needs_root and self._allow(_AT_HOME, patch.paths)):
+                raise
+        self._root = os.getcwd()
+        return self._apply(patch)
 
-    def _widen(self, error: PatchError) -> bool:
-        """Ask for what the gate refused. Nothing of it has been read."""
-        outside = [path for path in error.outside if path not in self._allowed]
-        if error.problems[0].code == "no_workspace" and self._root is None:
-            if self._allow(_AT_HOME, error.paths):
-                self._root = os.getcwd()
-                return True
-        elif outside and self._allow(_OUTSIDE, outside):
-            self._allowed += outside
-            return True
-        return False
+    def _ask(self, question: Question) -> bool:
+        if not (plan := question.plan):
+            return self._allow(_OUTSIDE, question.outside)
+        if self._settings.review and not self._confirm("Apply this patch?", *view.review(plan)):
+            return False
+        return self._wire.ask("remember", interruption.intent(plan, self._root))
 
     def _allow(self, title: str, paths: Sequence[str]) -> bool:
         """Every path is seen before it is allowed, however many dialogs that takes."""
         return all(self._confirm(title, page) for page in view.pages(paths))
-
-    def _approve(self, plan: Result) -> bool:
-        if self._settings.review and not self._confirm("Apply this patch?", *view.review(plan)):
-            return False
-        return self._wire.ask("remember", interruption.intent(plan, self._root))
 
     def _confirm(self, title: str, message: str, shown: list[view.Block] | None = None) -> bool:
         if not self._attended:

@@ -8,7 +8,7 @@ from .. import pipeline, tool
 from ..values.errors import PatchError
 from ..values.text import printable
 from . import interruption, package_path
-from .call import Call
+from .call import ToolCall
 from .settings import Settings, complaints
 from .streams import Streams
 from .view import Reply
@@ -20,7 +20,7 @@ def serve(wire: Wire) -> None:
 
     def apply(patch: str, cwd: str, settings: object = None, attended: bool = False) -> Reply:
         with chdir(cwd):
-            return Call(wire, Settings.of(settings), attended).run(patch)
+            return ToolCall(wire, Settings.of(settings), attended).run(patch)
 
     methods: dict[str, Callable[..., object]] = {
         "describe": describe,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..planning import Change
-from ..report.diff import hunks
+from ..report.rows import shown_hunks
 from ..values.files import File
 from ..values.text import count_lines, printable
 
@@ -14,19 +14,15 @@ _CUT = " [line cut]"
 def numbered(change: Change) -> Iterator[str]:
     texts = [file.text for file in (change.before, change.after) if file]
     width = len(str(max(map(count_lines, texts))))
-    # A CR is worth showing only where the file is not CRLF throughout.
-    ending = "\r\n" if all(text.count("\r\n") == text.count("\n") for text in texts) else "\n"
     gap = " " * (width + 2)
-    for n, (old, new, rows) in enumerate(hunks(change)):
+    for n, (_, rows) in enumerate(shown_hunks(change)):
         if n:
             yield gap + "..."
-        for row in rows:
-            mark, line = row[0], row[1:].removesuffix(ending)
+        for mark, number, line, is_ended in rows:
             text = printable(line[:_WIDEST]) + _CUT * (len(line) > _WIDEST)
-            yield f"{mark}{new if mark == '+' else old:>{width}} {text}"
-            if mark != " " and not row.endswith("\n"):
+            yield f"{mark}{number:>{width}} {text}"
+            if mark != " " and not is_ended:
                 yield gap + "(no newline at the end)"
-            old, new = old + (mark != "+"), new + (mark != "-")
 
 
 def is_cut(row: str) -> bool:

@@ -4,15 +4,14 @@ Recovery alone cannot say. With no journal to settle, the patch may be finished 
 So nothing is written until pi's session holds an intent, against which the files can be checked.
 """
 
-import os
 from typing import TypedDict
 
-from .. import pipeline
 from ..pipeline.turn import Turn
 from ..report import Result
 from ..values.errors import PatchError
+from ..values.files import File
 from ..values.text import note_line
-from ..workspaces.commit.step import digest_at
+from ..workspaces.protocol import Visit
 from . import view
 
 _NOT_APPLIED = "apply_patch was interrupted, and none of the patch is applied. No file was changed."
@@ -30,14 +29,12 @@ class Intent(TypedDict):
 
 
 def intent(plan: Result, root: str | None) -> Intent:
-    with Turn(root, {}) as turn:
-        workspace = turn.visit.bounds
-    after = {c.path: c.after.checksum() for c in plan.files if c.after}
     files = {
-        key: [_fingerprint(digest_at(workspace.path(key))), _fingerprint(after.get(key))]
-        for key in plan.paths
+        key: [_fingerprint(plan.reads.get(key)), _fingerprint(after)]
+        for key, after in plan.writes.items()
     }
-    return {"root": workspace.root, "files": files}
+    with Turn(root, {}) as turn:
+        return {"root": turn.visit.bounds.root, "files": files}
 
 
 def settle(intent: Intent | None = None, cause: str | None = None) -> view.Reply:
@@ -46,23 +43,28 @@ def settle(intent: Intent | None = None, cause: str | None = None) -> view.Reply
     verdict = _NOT_APPLIED
     if intent:
         try:
-            notes += pipeline.recover(intent["root"])
-            verdict = _verdict(intent)
-        except (PatchError, OSError) as error:
-            why = error.problems[0].message if isinstance(error, PatchError) else error
+            with Turn(intent["root"], {}) as turn:
+                notes += turn.recover()
+                verdict = _verdict(intent, turn.visit)
+        except PatchError as error:
+            why = error.problems[0].message
             notes.append(f"run apply_patch recover, which could not be done here: {why}")
             verdict = _UNKNOWN
     lines = [verdict, *(note_line(note) for note in notes)]
     return view.message(["\n".join(lines)], failed=verdict != _APPLIED)
 
 
-def _verdict(intent: Intent) -> str:
-    now = [_fingerprint(digest_at(os.path.join(intent["root"], key))) for key in intent["files"]]
+def _verdict(intent: Intent, visit: Visit) -> str:
+    paths = map(visit.bounds.path, intent["files"])
+    try:
+        now = [_fingerprint(visit.read(p) if visit.kind(p) == "file" else None) for p in paths]
+    except PatchError:  # it has become a file that no patch could have left
+        return _UNKNOWN
     before, after = map(list, zip(*intent["files"].values(), strict=True))
     if before == after or now not in (before, after):
         return _UNKNOWN
     return _APPLIED if now == after else _NOT_APPLIED
 
 
-def _fingerprint(digest: tuple[int, int] | None) -> str:
-    return "{}:{:08x}".format(*digest) if digest else "none"
+def _fingerprint(file: File | None) -> str:
+    return "{}:{:08x}".format(*file.checksum()) if file else "none"

@@ -8,6 +8,8 @@ from ..values.edits import Edit, line_start, skip_lines
 from ..values.files import File
 from ..values.text import lines_of
 
+NO_NEWLINE = "\\ No newline at end of file"
+
 _CONTEXT = 3
 
 
@@ -17,14 +19,18 @@ class DiffHunk(NamedTuple):
     rows: list[str]
     """Each is a mark and then a line, with its own ending."""
 
+    @property
+    def heading(self) -> str:
+        old = _span(self.old_line, sum(row[0] != "+" for row in self.rows))
+        new = _span(self.new_line, sum(row[0] != "-" for row in self.rows))
+        return f"@@ -{old} +{new} @@"
+
 
 def unified(change: Change) -> str:
     parts = header(change)
-    for old_line, new_line, rows in hunks(change):
-        old = _span(old_line, sum(row[0] != "+" for row in rows))
-        new = _span(new_line, sum(row[0] != "-" for row in rows))
-        parts.append(f"@@ -{old} +{new} @@\n")
-        parts += [r if r[-1] == "\n" else r + "\n\\ No newline at end of file\n" for r in rows]
+    for hunk in hunks(change):
+        parts.append(hunk.heading + "\n")
+        parts += [row if row[-1] == "\n" else f"{row}\n{NO_NEWLINE}\n" for row in hunk.rows]
     return "".join(parts)
 
 

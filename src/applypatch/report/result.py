@@ -27,6 +27,11 @@ class Result:
         self._plan = plan
 
     @property
+    def reads(self) -> dict[str, File | None]:
+        """Each path as it was read; None where there was no file."""
+        return self._plan.reads
+
+    @property
     def writes(self) -> dict[str, File | None]:
         """The new state of each path that changes; None where the file goes."""
         return self._plan.writes()

@@ -1,11 +1,15 @@
 """A diff for a person to read: in colour, and with the files' text shown as text."""
 
 import os
+from collections.abc import Iterator
 
+from ..planning import Change
 from ..values.text import printable
-from .diff import header, unified
+from .diff import NO_NEWLINE, header
 from .result import Result
+from .rows import shown_hunks
 
+_BOLD = "1"
 _COLOURS = {"+": "32", "-": "31", "@": "36"}
 
 
@@ -15,14 +19,18 @@ def wants_colour() -> bool:
 
 def readable(result: Result, colour: bool = False) -> str:
     """The diff with every control character spelt out, so that a review shows what is written."""
-    shown = []
-    for change in result.files:
-        bold, rows = len(header(change)), unified(change).split("\n")[:-1]
-        # A CR is worth showing only where the change is not CRLF throughout.
-        body = [row for row in rows[bold:] if row[0] in " +-"]
-        crlf = all(row.endswith("\r") for row in body[:-1]) and len(body) > 2
-        for n, row in enumerate(rows):
-            text = printable(row.removesuffix("\r") if crlf else row)
-            code = "1" if n < bold else _COLOURS.get(row[0])
-            shown.append(f"\x1b[{code}m{text}\x1b[0m" if colour and code else text)
-    return "\n".join(shown)
+    lines = (line for change in result.files for line in _lines(change))
+    return "\n".join(
+        f"\x1b[{code}m{printable(text)}\x1b[0m" if colour and code else printable(text)
+        for code, text in lines
+    )
+
+
+def _lines(change: Change) -> Iterator[tuple[str | None, str]]:
+    yield from ((_BOLD, line.removesuffix("\n")) for line in header(change))
+    for hunk, rows in shown_hunks(change):
+        yield _COLOURS["@"], hunk.heading
+        for row in rows:
+            yield _COLOURS.get(row.mark), row.mark + row.text
+            if not row.is_ended:
+                yield None, NO_NEWLINE

@@ -5,8 +5,7 @@ import { Child } from "./child.js";
 import { mended, prepared, resultsOf } from "./conversation.js";
 import { findPython } from "./python.js";
 import { renderers } from "./render.js";
-
-const REPLACED = ["edit", "write"];
+import { EDITORS, standsAlone } from "./selection.js";
 
 export default async function (pi) {
   try {
@@ -22,9 +21,13 @@ function install(pi, tool, child) {
   const { name } = tool;
   const calls = new Calls(pi, child);
   let everyModel = false;
+  let isAlone = false;
 
   const isActive = () => pi.getActiveTools().includes(name);
-  const replaced = () => (everyModel ? [] : REPLACED);
+  const replaced = () => (everyModel ? [] : EDITORS);
+  // Plan mode and its like stop a session from changing files by switching those two off.
+  const mayWrite = (tools = pi.getActiveTools()) =>
+    isAlone || EDITORS.some((editor) => tools.includes(editor));
 
   // Only our own tool is switched. The active set is saved with the session, so one that had lost
   // `edit` and `write` would be left with no way to edit if it were resumed without this extension.
@@ -45,13 +48,16 @@ function install(pi, tool, child) {
     // pi's queue for file changes takes one path at a time, and a patch has many.
     executionMode: "sequential",
     prepareArguments: prepared,
-    prepareLoadout: () => ({ hiddenDeclarations: replaced() }),
+    prepareLoadout: ({ declared }) => ({
+      hiddenDeclarations: mayWrite(declared.map((other) => other.name)) ? replaced() : [name],
+    }),
     execute: (id, { input }, signal, onUpdate, ctx) => calls.run(id, input, signal, onUpdate, ctx),
     ...renderers(name, child),
   });
 
   pi.on("session_start", async (_, ctx) => {
     try {
+      isAlone = standsAlone(name, pi.getSettings());
       const settings = pi.getSettings().applypatch;
       const started = await child.request("start", { cwd: ctx.cwd, settings });
       everyModel = started.everyModel;
@@ -77,11 +83,14 @@ function install(pi, tool, child) {
   });
 
   pi.on("before_agent_start", ({ systemPromptOptions }) => {
-    if (isActive()) systemPromptOptions.sections[name] = tool.instructions;
+    if (isActive() && mayWrite()) systemPromptOptions.sections[name] = tool.instructions;
   });
 
   // A hidden tool would still run if the model called it.
   pi.on("tool_call", ({ toolName }) => {
+    if (toolName === name && !mayWrite()) {
+      return { block: true, reason: "Editing is switched off, and no file was changed." };
+    }
     if (!isActive() || !replaced().includes(toolName)) return undefined;
     return { block: true, reason: `${toolName} is off, and no file was changed. Use ${name}.` };
   });
