@@ -1,0 +1,218 @@
+"""All or nothing, through a kill, an error or a signal at any point."""
+
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+
+import pytest
+
+import applypatch
+from applypatch.workspaces.commit.standing import is_half_written
+from applypatch.workspaces.local.platform import system
+from disks.crashing import (
+    NEW,
+    OLD,
+    PATCH,
+    crash_when,
+    crashes,
+    fail,
+    half_done,
+    kill,
+    reset,
+    struck,
+)
+from support import codes, lay, needs_links, posix_only, read, refused, run, snapshot, update
+
+
+def nearly_done(files):
+    return "becomes-folder/in" in files
+
+
+def test_a_kill_at_every_step_leaves_old_or_new_and_recovery_says_which(ws, trees, way):
+    outcomes = []
+    for n in crashes(ws):
+        said = " ".join(applypatch.recover(ws))
+        outcomes.append("completed" if "completed" in said else "rolled back")
+        assert snapshot(ws) == trees[outcomes[-1]], n
+        assert len(applypatch.log(ws)) == 1 + outcomes.count("completed")
+    assert outcomes == sorted(outcomes, reverse=True)
+    assert set(outcomes) == set(trees)
+
+
+def test_an_error_at_every_step_leaves_what_the_answer_says(ws, trees, way):
+    for n in count(1):
+        reset(ws)
+        answers = []
+        if not struck({n: fail}, lambda to: to.append(applypatch.apply(PATCH, ws)), answers):
+            break
+        if answers:
+            applypatch.recover(ws)  # only the cleaning up failed
+        assert snapshot(ws) == trees["completed" if answers else "rolled back"], n
+    assert n > 20
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        update("a", "-a\n+A\n"),
+        pytest.param(
+            "diff --git a/a b/a\nold mode 100644\nnew mode 100755\n", marks=posix_only("modes")
+        ),
+        pytest.param(
+            "diff --git a/a b/a\ndeleted file mode 100644\n--- a/a\n+++ /dev/null\n@@ -1 +0,0 @@\n"
+            "-a\ndiff --git a/a b/a\nnew file mode 120000\n--- /dev/null\n+++ b/a\n@@ -0,0 +1 @@\n"
+            "+b\n\\ No newline at end of file\n",
+            marks=needs_links,
+        ),
+    ],
+    ids=["edit", "mode", "link"],
+)
+def test_a_kill_at_every_step_of_a_patch_to_one_file(ws, trees, way, patch):
+    applypatch.apply(patch, ws)
+    new = snapshot(ws)
+    for n in crashes(ws, patch):
+        is_completed = "completed" in " ".join(applypatch.recover(ws))
+        assert snapshot(ws) == (new if is_completed else trees["rolled back"]), n
+
+
+def test_a_kill_at_every_step_of_a_rollback(ws, trees, way):
+    last = crash_when(ws, nearly_done)
+    for n in count(last + 1):
+        reset(ws)
+        if not struck({last: fail, n: kill}, applypatch.apply, PATCH, ws):
+            break
+        applypatch.recover(ws)
+        assert snapshot(ws) == trees["rolled back"], n
+    assert n > last + 10
+
+
+@pytest.mark.parametrize("is_built_on", [False, True])
+def test_a_kill_at_every_step_of_recovery(ws, trees, way, is_built_on):
+    last = crash_when(ws, nearly_done)
+    edit = {"d/e/to": "mine\n"} if is_built_on else {}
+    for n in count(1):
+        reset(ws)
+        struck({last: kill}, applypatch.apply, PATCH, ws)
+        lay(ws, edit)
+        if not struck({n: kill}, applypatch.recover, ws):
+            break
+        applypatch.recover(ws)
+        assert read(ws) == (NEW | edit if edit else OLD), n
+    assert n > 10
+
+
+@pytest.mark.parametrize("name", ["a", "b", "from"])
+def test_an_edit_after_a_kill_at_any_step_is_kept_and_a_torn_tree_is_owned_up_to(
+    ws, trees, way, name
+):
+    for n in crashes(ws):
+        lay(ws, {name: "mine\n"})
+        try:
+            whole = NEW if "completed" in " ".join(applypatch.recover(ws)) else OLD
+            originals = {}
+        except applypatch.PatchError as error:
+            (path,) = ws.glob(f"{name}.*.orig")
+            assert path.name in str(error)
+            whole, originals = OLD, {path.name: OLD[name]}
+        assert read(ws) == whole | {name: "mine\n"} | originals, n
+
+
+@pytest.mark.parametrize(("edited", "rest"), [("a", NEW), ("b", OLD)])
+def test_a_file_edited_after_the_crash_keeps_the_tree_that_it_was_edited_in(
+    ws, trees, edited, rest
+):
+    crash_when(ws, half_done)
+    lay(ws, {edited: "mine\n"})
+    applypatch.recover(ws)
+    assert read(ws) == rest | {edited: "mine\n"}
+
+
+@pytest.mark.parametrize("command", [["recover"], [update("from", "+x\n")]], ids=["recover", "patch"])
+def test_edits_on_both_sides_of_a_crash_lose_nothing_and_fail_the_run(ws, trees, command):
+    crash_when(ws, half_done)
+    lay(ws, edits := {"a": "mine\n", "b": "also mine\n"})
+    done = run(ws, *command)
+    (original,) = ws.glob("a.*.orig")
+    assert read(ws) == OLD | edits | {original.name: "a\n"}
+    assert done.returncode == 1 and "edited since: a" in done.stderr
+
+
+def test_a_file_that_cannot_be_put_back_holds_up_nothing_else(ws, trees, monkeypatch):
+    crash_when(ws, nearly_done)
+    unlink = os.unlink
+    with monkeypatch.context() as held:
+        held.setattr(os, "unlink", lambda p: fail() if p.endswith("/to") else unlink(p))
+        assert "partly applied" in str(applypatch.apply(update("new", "+x\n"), ws))
+        assert codes(refused(applypatch.apply, update("a", "+x\n"), ws)) == ["recovery"]
+        assert codes(refused(applypatch.recover, ws)) == ["recovery"]
+        assert OLD.items() < read(ws).items()
+    applypatch.recover(ws)
+    assert read(ws) == OLD | {"new": "x\n"}
+
+
+@posix_only("modes")
+def test_a_folder_that_made_way_for_a_file_comes_back_with_its_mode(ws):
+    lay(ws, OLD)
+    (ws / "folder/in").chmod(0o710)
+    refused(applypatch.apply, PATCH, ws, progress=lambda _, done, of: done == of and fail())
+    assert (ws / "folder/in").stat().st_mode & 0o777 == 0o710
+
+
+@pytest.mark.parametrize(
+    ("now", "verdict"),
+    [(b"NEW old\n", True), (b"\0\0\0\0long\n", True), (b"NEW mine\n", False), (b"N", False)],
+)
+def test_a_write_in_place_that_stopped_is_told_from_an_edit(now, verdict):
+    assert is_half_written(now, b"old old\n", b"NEW long\n") is verdict
+
+
+def stopped(ws, action, before=""):
+    """A real process that does `action` once it has written the first file."""
+    code = f"import applypatch, os, signal, sys, threading\n{before}\n"
+    code += f"applypatch.apply(sys.stdin.read(), '.', progress=lambda *_: {action})"
+    command = [sys.executable, "-c", code]
+    return subprocess.run(command, input=PATCH.encode(), cwd=ws, capture_output=True).returncode
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_signal_rolls_back_with_no_recovery(ws, trees, name):
+    assert stopped(ws, f"signal.raise_signal(signal.{name})") != 0
+    assert snapshot(ws) == trees["rolled back"]
+
+
+@posix_only("SIGTERM that can be caught")
+def test_a_signal_that_another_thread_receives_rolls_back_too(ws, trees):
+    thread = "t = threading.Thread(target=threading.Event().wait, daemon=True); t.start()"
+    action = "(signal.pthread_kill(t.ident, signal.SIGTERM), threading.Event().wait(0.05))"
+    assert stopped(ws, action, thread) == -signal.SIGTERM
+    assert snapshot(ws) == trees["rolled back"]
+
+
+def test_a_commit_in_a_worker_thread_leaves_signals_to_the_host(ws, trees):
+    handler, seen = signal.getsignal(signal.SIGTERM), set()
+
+    def progress(*_):
+        seen.add(signal.getsignal(signal.SIGTERM))
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(applypatch.apply, PATCH, ws, progress=progress).result()
+    assert (snapshot(ws), seen) == (trees["completed"], {handler})
+
+
+def test_the_next_patch_recovers_first(ws, trees):
+    assert stopped(ws, "os._exit(9)") == 9
+    assert "rolled back" in run(ws, stdin=PATCH).stdout
+    assert snapshot(ws) == trees["completed"]
+
+
+def test_a_mark_that_cannot_be_made_to_last_is_withdrawn(ws, trees, monkeypatch):
+    def sync(files, folders):
+        if (ws / ".applypatch-journal.done").exists():
+            fail()
+
+    monkeypatch.setattr(system, "sync", sync)
+    assert codes(refused(applypatch.apply, PATCH, ws)) == ["io_error"]
+    assert snapshot(ws) == trees["rolled back"]

@@ -1,0 +1,100 @@
+"""Which journals count, and what they may do."""
+
+import json
+import os
+import shutil
+import subprocess
+from contextlib import suppress
+
+import pytest
+
+import applypatch
+from applypatch.workspaces.commit import Identity
+from applypatch.workspaces.commit.fingerprints import fingerprint
+from applypatch.workspaces.local.disk import LocalDisk
+from disks.crashing import NEW, OLD, crash_when, half_done
+from support import PROJECT, codes, lay, needs_links, posix_only, read, refused, snapshot, update
+
+JOURNAL = ".applypatch-journal"
+
+
+def test_a_journal_counts_only_where_it_was_written(ws, trees, tmp_path):
+    crash_when(ws, half_done)
+    clone = shutil.copytree(ws, tmp_path / "clone")
+    cloned = read(clone)
+    assert "ignored" in str(applypatch.apply(update("b", "-b\n-b\n+c\n"), clone))
+    assert read(clone) == cloned | {"b": "c\n"}
+    assert codes(refused(applypatch.recover, clone)) == ["recovery"]
+
+
+def test_a_journal_counts_on_a_disk_that_numbers_its_files_anew(ws, trees, monkeypatch):
+    crash_when(ws, half_done)
+    monkeypatch.setattr(LocalDisk, "identify", lambda _, p: Identity((1, 2), os.stat(p).st_ctime))
+    assert "rolled back" in applypatch.recover(ws)[0]
+    assert snapshot(ws) == trees["rolled back"]
+
+
+@pytest.mark.parametrize("left", [b"", b'{"format": 1, "id', bytes(200)])
+def test_a_journal_that_was_cut_off_is_cleared(ws, left):
+    lay(ws, {JOURNAL: left})
+    assert "rolled back" in applypatch.recover(ws)[0]
+    assert read(ws) == {}
+
+
+def write_journal(ws, text):
+    (ws / JOURNAL).touch()
+    inodes = [ws.stat().st_ino, (ws / JOURNAL).stat().st_ino]
+    (ws / JOURNAL).write_text(text.replace('"INODES"', json.dumps(inodes)))
+
+
+@needs_links
+@pytest.mark.parametrize("path", ["../victim", "{out}/victim", "door/victim", ".git/victim", "hid"])
+def test_even_a_journal_with_the_right_inodes_cannot_pass_the_gate(ws, path):
+    sidecar = ".applypatch-x-0.old"
+    lay(ws, {sidecar: "evil", f".git/{sidecar}": "evil", ".rooignore": "hid\n"})
+    (ws / "door").symlink_to(ws.parent)
+    step = {"path": path.format(out=ws.parent), "up": 0, "old": [4, 1], "new": None}
+    record = {"format": 1, "id": "x", "inodes": "INODES", "steps": [step], "prune": []}
+    write_journal(ws, json.dumps(record) + "\n")
+    with suppress(applypatch.PatchError):
+        applypatch.recover(ws)
+    assert not any(p.exists() for p in (ws.parent / "victim", ws / ".git/victim", ws / "hid"))
+
+
+def test_a_format_1_journal_is_recovered(ws):
+    fixture = PROJECT / "tests/fixtures/journal-1"
+    shutil.copytree(fixture / "tree", ws, dirs_exist_ok=True)
+    write_journal(ws, (fixture / "journal").read_text())
+    assert "rolled back" in applypatch.recover(ws)[0]
+    assert read(ws) == {"a": "a\n", "b": "b\n", "from": "m\n", "becomes-folder": "f\n"}
+
+
+@needs_links
+def test_a_forged_step_removes_nothing_through_a_link(ws):
+    lay(ws.parent, {"out/victim": "v\n", "ws/.applypatch-x-0.old": ""})
+    (ws / "door").symlink_to(ws.parent / "out")
+    step = {"path": "door/victim", "up": 1, "old": None, "new": fingerprint("crc32", [b"v\n"])}
+    record = {"format": 2, "id": "x", "inodes": "INODES", "steps": [step], "prune": []}
+    write_journal(ws, json.dumps(record) + "\n")
+    applypatch.recover(ws)
+    assert read(ws.parent / "out") == {"victim": "v\n"}
+
+
+@pytest.mark.parametrize("method", ["cksum", "sha256"])
+def test_a_journal_with_a_far_disk_s_fingerprints_is_recovered_here(ws, trees, method):
+    crash_when(ws, half_done)
+    text = (ws / JOURNAL).read_text().replace("crc32", method)
+    for content in (*OLD.values(), *NEW.values()):
+        ours, theirs = (fingerprint(m, [content.encode()]) for m in ("crc32", method))
+        text = text.replace(f'"{ours}"', f'"{theirs}"')
+    (ws / JOURNAL).write_text(text)
+    assert "rolled back" in applypatch.recover(ws)[0]
+    assert snapshot(ws) == trees["rolled back"]
+
+
+@posix_only("cksum")
+@pytest.mark.parametrize("size", [0, 1, 255, 256, 70_000])
+def test_cksum_is_worked_out_as_the_utility_does(size):
+    data = (bytes(range(256)) * 300)[:size]
+    said = subprocess.run(["cksum"], input=data, capture_output=True, check=True).stdout
+    assert fingerprint("cksum", [data[:9], data[9:]]).split() == said.decode().split()

@@ -1,0 +1,145 @@
+"""Other writers: those that take the lock, and those that do not."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import count
+
+import pytest
+
+import applypatch
+from applypatch.workspaces.local.lock import Lock
+from applypatch.workspaces.local.platform import system
+from disks.crashing import NEW, OLD, PATCH, fail, reset, striking
+from support import codes, lay, read, refused, update
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells of open files")
+
+
+@pytest.fixture(params=["on folders", "on bytes"])
+def locks(request, monkeypatch):
+    if request.param == "on bytes":
+        monkeypatch.setattr(system, "lock_folder", lambda *_, **__: None)
+
+
+def test_threads_take_turns(ws, locks):
+    lay(ws, {"f": "".join(f"line {n}\n" for n in range(40))})
+    with ThreadPoolExecutor(8) as pool:
+        patches = [update("f", f"-line {n}\n+edit {n}\n") for n in range(40)]
+        list(pool.map(lambda patch: applypatch.apply(patch, ws), patches))
+    assert read(ws) == {"f": "".join(f"edit {n}\n" for n in range(40))}
+
+
+@pytest.mark.parametrize("holder", ["ws", "ws/inner"])
+def test_the_wait_for_the_lock_is_bounded(ws, locks, holder):
+    lay(ws, {"inner/f": ""})
+    with Lock((ws.parent / holder).as_posix(), 0):
+        assert codes(refused(applypatch.apply, update("inner/f", "+x\n"), ws, wait=0)) == ["locked"]
+
+
+def test_review_holds_no_lock_and_writes_only_what_was_approved(ws):
+    lay(ws, {"f": "a\nb\n"})
+
+    def approve(plan):
+        assert "-a\n+x\n" in plan.diff
+        return applypatch.apply(update("f", "-b\n+meanwhile\n"), ws, wait=0)
+
+    error = refused(applypatch.apply, update("f", "-a\n+x\n"), ws, approve=approve)
+    assert (codes(error), read(ws)) == (["changed"], {"f": "a\nmeanwhile\n"})
+
+
+def test_a_rejected_patch_writes_nothing(ws):
+    lay(ws, OLD)
+    assert codes(refused(applypatch.apply, PATCH, ws, approve=lambda _: False)) == ["rejected"]
+    assert read(ws) == OLD
+
+
+def test_another_process_waits_in_a_nested_workspace_but_not_in_the_next_one(ws, locks, request):
+    lay(ws.parent, {"ws/inner/f": "", "next/f": ""})
+    code = "from applypatch.cli import main; from applypatch.workspaces.local.platform import *\n"
+    if "bytes" in request.node.name:
+        code += "system.lock_folder = lambda *_, **__: None\n"
+    code += "raise SystemExit(main())"
+    with Lock(ws.as_posix(), 0):
+        for root, status in ((ws / "inner", 1), (ws.parent / "next", 0)):
+            command = [sys.executable, "-c", code, "--wait", "0", "--root", root]
+            done = subprocess.run(command, input=update("f", "+x\n").encode(), capture_output=True)
+            assert (done.returncode, b"held the workspace" in done.stderr) == (status, bool(status))
+
+
+def append(path):
+    with path.open("ab") as file:
+        file.write(b"mine\n")
+
+
+def save_by_rename(path):
+    text = path.read_bytes() if path.exists() else b""
+    (draft := path.parent.parent / "draft").write_bytes(text + b"mine\n")
+    os.replace(draft, path)
+
+
+@pytest.mark.parametrize("save", [append, save_by_rename])
+@pytest.mark.parametrize("name", ["b", "from"])
+@pytest.mark.parametrize("then", [None, fail])
+def test_a_save_before_any_write_is_kept(ws, trees, way, save, name, then):
+    """With `then`, the commit fails at its last file, so that the save may meet the rollback."""
+    if way == "in place" and name == "b":
+        name = "becomes-a-note"  # see the next test
+
+    def progress(_, done, total):
+        if then and done == total:
+            then()
+
+    for n in count(1):
+        reset(ws)
+        with striking({n: lambda: save(ws / name)}) as dealt:
+            try:
+                said = str(applypatch.apply(PATCH, ws, progress=progress))
+            except applypatch.PatchError as error:
+                said = str(error)
+        if not dealt:
+            break
+        files = read(ws)
+        assert files.pop(name).endswith("mine\n"), n
+        assert all(path in said for path in files if path.endswith(".orig"))
+        rest = {path: text for path, text in files.items() if not path.endswith(".orig")}
+        whole = NEW if said.startswith("Success") else OLD
+        assert rest == {path: text for path, text in whole.items() if path != name}, n
+    assert n > 20
+
+
+@pytest.mark.parametrize("save", [append, save_by_rename])
+def test_a_save_to_a_file_whose_turn_has_not_come_refuses_the_patch(ws, way, save):
+    lay(ws, OLD)
+
+    def progress(_, done, total):
+        if done == 1:
+            save(ws / "b")
+
+    assert codes(refused(applypatch.apply, PATCH, ws, progress=progress)) == ["changed"]
+    assert read(ws) == OLD | {"b": OLD["b"] + "mine\n"}
+
+
+@linux_only
+def test_a_program_that_keeps_the_file_open_goes_on_writing_to_it(ws):
+    lay(ws, {"log": "a\n"})
+    with (ws / "log").open("ab") as log:
+        applypatch.apply(update("log", "-a\n+b\n"), ws)
+        log.write(b"mine\n")
+    assert read(ws) == {"log": "b\nmine\n"}
+
+
+@linux_only
+def test_a_program_that_appends_all_the_while_loses_no_line(ws):
+    lay(ws, {"f": "top\n"})
+    code = "import time\nfor n in range(400): print(n, file=open('f', 'a')); time.sleep(0.001)"
+    with subprocess.Popen([sys.executable, "-c", code], cwd=ws) as writer:
+        for n in count():
+            with suppress(applypatch.PatchError):
+                applypatch.apply(update("f", f"+patch {n}\n top\n"), ws, history=False)
+            if writer.poll() is not None:
+                break
+    lines = {line for text in read(ws).values() for line in text.splitlines()}
+    assert set(map(str, range(400))) <= lines
