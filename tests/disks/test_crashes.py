@@ -24,7 +24,7 @@ from disks.crashing import (
     reset,
     struck,
 )
-from support import codes, lay, needs_links, posix_only, read, refused, run, snapshot, update
+from support import codes, envelope, lay, posix_only, read, refused, run, snapshot, update
 
 
 def nearly_done(files):
@@ -61,14 +61,10 @@ def test_an_error_at_every_step_leaves_what_the_answer_says(ws, trees, way):
         pytest.param(
             "diff --git a/a b/a\nold mode 100644\nnew mode 100755\n", marks=posix_only("modes")
         ),
-        pytest.param(
-            "diff --git a/a b/a\ndeleted file mode 100644\n--- a/a\n+++ /dev/null\n@@ -1 +0,0 @@\n"
-            "-a\ndiff --git a/a b/a\nnew file mode 120000\n--- /dev/null\n+++ b/a\n@@ -0,0 +1 @@\n"
-            "+b\n\\ No newline at end of file\n",
-            marks=needs_links,
-        ),
+        envelope("*** Add File: n\n+n\n"),
+        envelope("*** Delete File: a\n"),
     ],
-    ids=["edit", "mode", "link"],
+    ids=["edit", "mode", "add", "delete"],
 )
 def test_a_kill_at_every_step_of_a_patch_to_one_file(ws, trees, way, patch):
     applypatch.apply(patch, ws)
@@ -130,7 +126,9 @@ def test_a_file_edited_after_the_crash_keeps_the_tree_that_it_was_edited_in(
     assert read(ws) == rest | {edited: "mine\n"}
 
 
-@pytest.mark.parametrize("command", [["recover"], [update("from", "+x\n")]], ids=["recover", "patch"])
+@pytest.mark.parametrize(
+    "command", [["recover"], [update("from", "+x\n")]], ids=["recover", "patch"]
+)
 def test_edits_on_both_sides_of_a_crash_lose_nothing_and_fail_the_run(ws, trees, command):
     crash_when(ws, half_done)
     lay(ws, edits := {"a": "mine\n", "b": "also mine\n"})
@@ -145,7 +143,7 @@ def test_a_file_that_cannot_be_put_back_holds_up_nothing_else(ws, trees, monkeyp
     unlink = os.unlink
     with monkeypatch.context() as held:
         held.setattr(os, "unlink", lambda p: fail() if p.endswith("/to") else unlink(p))
-        assert "partly applied" in str(applypatch.apply(update("new", "+x\n"), ws))
+        assert "partly applied" in str(applypatch.apply(envelope("*** Add File: new\n+x\n"), ws))
         assert codes(refused(applypatch.apply, update("a", "+x\n"), ws)) == ["recovery"]
         assert codes(refused(applypatch.recover, ws)) == ["recovery"]
         assert OLD.items() < read(ws).items()

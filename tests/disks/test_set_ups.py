@@ -41,7 +41,12 @@ def as_me(cwd, *command, stdin=EDIT):
     user += ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
     env = {"PATH": os.environ["PATH"]}
     return subprocess.run(
-        [*user, *(command or [COMMAND])], input=stdin, cwd=cwd, env=env, text=True, capture_output=True
+        [*user, *(command or [COMMAND])],
+        input=stdin,
+        cwd=cwd,
+        env=env,
+        text=True,
+        capture_output=True,
     )
 
 

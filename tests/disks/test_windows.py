@@ -44,7 +44,9 @@ def short_name(path):
     ["SECRET.ENV", "secret.env.", "secret.env::$DATA", "\\\\?\\{ws}\\secret.env", "{short}/f"],
 )
 def test_another_spelling_does_not_pass_the_gate(ws, path):
-    lay(ws, {".rooignore": "secret.env\nlong folder\n", "secret.env": "a\n", "long folder/f": "a\n"})
+    lay(
+        ws, {".rooignore": "secret.env\nlong folder\n", "secret.env": "a\n", "long folder/f": "a\n"}
+    )
     path = path.format(ws=ws, short=short_name(ws / "long folder"))
     assert codes(refused(applypatch.apply, update(path, "-a\n+b\n"), ws)) == ["ignored"]
 
@@ -78,6 +80,12 @@ def test_a_file_can_change_its_case(ws, body):
     assert read(ws) == {"foo": "a\n"}
     applypatch.undo(root=ws)
     assert read(ws) == {"Foo": "a\n"}
+
+
+def test_a_later_section_finds_a_file_that_has_changed_its_case(ws):
+    lay(ws, {"Foo": "a\n"})
+    applypatch.apply(envelope("*** Move File: Foo -> foo\n*** Update File: foo\n-a\n+b\n"), ws)
+    assert read(ws) == {"foo": "b\n"}
 
 
 def test_a_brief_hold_is_waited_out(ws):

@@ -10,6 +10,7 @@ from itertools import count
 import pytest
 
 import applypatch
+from applypatch.workspaces.local.disk import LocalDisk
 from applypatch.workspaces.local.lock import Lock
 from applypatch.workspaces.local.platform import system
 from disks.crashing import NEW, OLD, PATCH, fail, reset, striking
@@ -81,12 +82,14 @@ def save_by_rename(path):
 
 
 @pytest.mark.parametrize("save", [append, save_by_rename])
-@pytest.mark.parametrize("name", ["b", "from"])
+@pytest.mark.parametrize(
+    ("way", "name"),
+    [("exchange", "b"), ("exchange", "from"), ("two moves", "b")],
+    indirect=["way"],
+)
 @pytest.mark.parametrize("then", [None, fail])
 def test_a_save_before_any_write_is_kept(ws, trees, way, save, name, then):
     """With `then`, the commit fails at its last file, so that the save may meet the rollback."""
-    if way == "in place" and name == "b":
-        name = "becomes-a-note"  # see the next test
 
     def progress(_, done, total):
         if then and done == total:
@@ -120,6 +123,18 @@ def test_a_save_to_a_file_whose_turn_has_not_come_refuses_the_patch(ws, way, sav
 
     assert codes(refused(applypatch.apply, PATCH, ws, progress=progress)) == ["changed"]
     assert read(ws) == OLD | {"b": OLD["b"] + "mine\n"}
+
+
+def test_a_save_just_before_a_write_in_place_refuses_the_patch(ws, monkeypatch):
+    def sync(files, folders):
+        if any(path.endswith(".old") for path in files):
+            append(ws / "f")
+
+    lay(ws, {"f": "a\n"})
+    monkeypatch.setattr(LocalDisk, "can_replace", lambda *_: False)
+    monkeypatch.setattr(system, "sync", sync)
+    assert codes(refused(applypatch.apply, update("f", "-a\n+b\n"), ws)) == ["changed"]
+    assert read(ws) == {"f": "a\nmine\n"}
 
 
 @linux_only

@@ -179,8 +179,10 @@ def _say(text: str, to_stderr: bool = False) -> None:
     stream = sys.stderr if to_stderr else sys.stdout
     if stream is None:
         return
+    # Windows would give a pipe the old code page, which no agent reads.
+    encoding = "utf-8" if sys.platform == "win32" else stream.encoding
     try:
-        stream.buffer.write(text.encode(stream.encoding, "backslashreplace") + b"\n")
+        stream.buffer.write(text.encode(encoding, "backslashreplace") + b"\n")
         stream.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

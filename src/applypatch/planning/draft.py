@@ -88,12 +88,14 @@ class Draft:
         self._names: dict[str, str] = {}
         self._folders: set[str] = set()  # above the files that were put
         self._unlinked: set[str] = set()
+        self._respelt: dict[str, str] = {}  # from the disk's spelling to the patch's
 
     def locate(self, path: str, literal: bool = False) -> str:
         key = self.tree.locate(path, literal)
         for folder in parents(path.replace("\\", "/")) if self._unlinked else ():
             if folder.strip("./") and self._is_unlinked(folder):
                 raise refusal("bad_path", f"{folder} is a link that this patch removes")
+        key = self._respelt.get(key, key)
         self._names.setdefault(key, path)
         return key
 
@@ -151,10 +153,12 @@ class Draft:
         return self.get(key)
 
     def respell(self, key: str, path: str) -> str:
-        """The key for a move that changes only letter case, where the disk ignores case."""
+        """The key for a file that comes back in another letter case, on a disk that ignores it."""
         spelt = self.tree.respell(path, key)
         if spelt != key:
-            self._reads[spelt], self._names[spelt] = None, path
+            self._reads.setdefault(spelt, None)
+            self._names[spelt] = path
+            self._respelt[self.tree.locate(path)] = spelt
         return spelt
 
     def plan(self) -> Plan:

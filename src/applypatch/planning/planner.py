@@ -125,6 +125,7 @@ class Planner:
         # The file that it replaces may have been deleted by an earlier section.
         if old := there.file if there else self._draft.original(key):
             check_rewrite(old.text, text)
+            key = key if there else self._draft.respell(key, operation.path)
         self._trails.pop(key, None)
         self._draft.put(key, Entry(file))
 

@@ -75,7 +75,8 @@ class Committer:
             if not ("done" in heard or is_anothers or isinstance(error, Disconnected)):
                 from .rollback import abandon
 
-                abandon(self._disk, self._visit.bounds, transaction.journal, witness.abandoned)
+                journal, bounds = transaction.journal, self._visit.bounds
+                abandon(self._disk, bounds, journal, error, witness.abandoned)
             raise
         return []
 

@@ -9,7 +9,7 @@ from ...values.errors import PatchError, refusal
 from ...values.text import caseless
 from ..bounds import Bounds
 from .actions import Action, MakeFolder, Move, Remove, RemoveFolder, Sync
-from .disk import Disk
+from .disk import Changed, Disk
 from .journal import FORMAT, Journal
 from .standing import Standing, is_half_written, standing_of
 from .step import folder_of
@@ -18,12 +18,18 @@ _MOST_FAILURES = 8
 _LONGEST_NAME = 60  # characters that leave room for an ending, at four bytes each
 
 
-def abandon(disk: Disk, bounds: Bounds, journal: Journal, forget: Callable[[], None]) -> None:
+def abandon(
+    disk: Disk, bounds: Bounds, journal: Journal, cause: BaseException, forget: Callable[[], None]
+) -> None:
     """Roll back a commit that has just failed, or raise if the tree is not left wholly old."""
     try:
         held = disk.observe([journal.path, journal.marked])
         if held[journal.marked]:  # the mark could not be made to last
             act(disk, [Move(journal.marked, journal.path), Sync((), [journal.folder])])
+        if isinstance(cause, Changed):  # a write in place that found this has written nothing
+            spared = (s for s in journal.steps if s.in_place and s.path == cause.filename)
+            if removals := [Remove(step.kept) for step in spared]:
+                act(disk, removals)
         edited = roll_back(disk, journal, forget)
     except OSError as error:
         message = f"the patch failed, and so did its rollback ({error.strerror}): some files "
