@@ -1,6 +1,7 @@
 """Trees, patches and the command, as the tests handle them."""
 
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -94,6 +95,8 @@ def run(cwd, *args, stdin="", **options):
 
 
 def git(cwd, *args, **options):
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
     env = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *args]
     return subprocess.run(
