@@ -28,6 +28,5 @@ def hunk_from(refusal):
 
 def retry(refusal):
     """The correction alone, written from nothing but the refusal."""
-    resume = refusal.splitlines()[-1]
-    assert resume.startswith("*** Resume: "), refusal
+    (resume,) = re.findall(r"(?m)^\*\*\* Resume: \w+$", refusal)
     return envelope(f"{resume}\n*** Update File: config.py\n{hunk_from(refusal)}")

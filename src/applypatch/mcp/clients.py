@@ -10,7 +10,6 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 _NAME = "applypatch"
-_PATH_OPTIONS = ("root", "allow")
 
 
 class _Launch(NamedTuple):
@@ -28,7 +27,8 @@ class _Client(NamedTuple):
 def set_up(name: str, options: Mapping[str, Any]) -> tuple[str, str]:
     """What to do with a client's set-up, and the set-up. `options` are the command's."""
     client = _CLIENTS[name]
-    flags = [word for option, value in options.items() for word in _flag(option, value)]
+    paths = () if "via" in options else ("root", "allow")  # with --via, they are not on this disk
+    flags = [word for key, value in options.items() for word in _flag(key, value, key in paths)]
     if client.root and not options.keys() & {"root", "via"}:
         flags += ["--root", client.root()]
     # Some clients pass on few variables, and the server must share the command's history.
@@ -44,12 +44,12 @@ def _program() -> list[str]:
     return [sys.executable, "-P", "-m", "applypatch"]  # -P: import nothing from the project
 
 
-def _flag(option: str, value: object) -> list[str]:
+def _flag(option: str, value: object, is_path: bool) -> list[str]:
     flag = "--" + option.replace("_", "-")
     if isinstance(value, bool):
         return [flag if value else f"--no-{flag[2:]}"]
     values = [str(one) for one in (value if isinstance(value, list) else [value])]
-    if option in _PATH_OPTIONS:
+    if is_path:
         values = [os.path.abspath(path) for path in values]
     return [word for one in values for word in (flag, one)]
 
