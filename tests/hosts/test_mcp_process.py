@@ -97,8 +97,9 @@ def launch_in(set_up):
 @posix
 @pytest.mark.parametrize("client", CLIENTS)
 def test_a_set_up_has_the_full_path_the_options_and_the_history(ws, client):
-    printed = run(ws, "mcp", "--setup", client, "--strict", "--root", ".", "--allow", "../it's")
-    options = ["--strict", "--root", str(ws), "--allow", str(ws.parent / "it's")]
+    switches = "--strict", "--no-history"
+    printed = run(ws, "mcp", "--setup", client, *switches, "--root", ".", "--allow", "../it's")
+    options = [*switches, "--root", str(ws), "--allow", str(ws.parent / "it's")]
     env = {"XDG_STATE_HOME": os.environ["XDG_STATE_HOME"]}
     assert launch_in(printed.stdout) == ([COMMAND, "mcp", *options], env)
 
