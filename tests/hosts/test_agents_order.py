@@ -171,3 +171,12 @@ async def test_a_stored_run_keeps_its_order(ws, review, calls, text):
     assert "None" not in await review.shown()
     await review.answer(True, True)
     assert read(ws) == {"f": text}
+
+
+async def test_an_edit_lands_between_the_far_apart_hunks_of_a_rejected_one(ws, review):
+    text = "".join(f"line {n}\n" for n in range(9000))
+    lay(ws, {"f": text})
+    both_ends = "update_file", "f", "@@\n-line 5\n+five\n@@\n-line 8990\n+nearly last\n"
+    await review.send(both_ends, ("update_file", "f", "@@\n-line 4500\n+middle\n"))
+    await review.answer(False, True)
+    assert read(ws) == {"f": text.replace("line 4500", "middle")}

@@ -5,23 +5,21 @@ rests on one of them, it is planned again when its turn comes, since that one ma
 rejected. It is then written only if it makes the same change, in the same place, as was shown.
 """
 
-from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+
+from anyio import to_thread
 
 from ..pipeline import Call, Question
 from ..pipeline.call import changed_in_review
-from ..planning import Change
 from ..report import Result
-from ..values.edits import between
 from ..values.errors import PatchError, refusal
-from ..values.files import File
 from ..values.options import Options
 from ..values.patch import Patch
 from ..workspaces.protocol import Root
 from . import threads
 from .outcome import Outcome
 from .overlay import Files, Overlay
+from .sameness import is_same_change, text_of
 
 _ASSUMED = "this was tried on the files as the earlier calls will leave them, if they are approved"
 _DIFFERS = "the change would now differ from the one approved: read the file, and send it again"
@@ -71,41 +69,15 @@ class Pending:
             outcome = await threads.step(self._call)
             if isinstance(outcome, Result):  # nothing is left to change
                 return outcome
-            self._check(outcome.plan)
+            await to_thread.run_sync(self._check, outcome.plan)
         self._call.answer(Question(plan=self._shown), yes=True)
         return await threads.run(self._call)
 
     def _check(self, now: Result | None) -> None:
         assert self._shown and now
         for key, file in self._overlay.real.items():
-            if _text(file) != _text(self._expected.get(key, file)):
+            if text_of(file) != text_of(self._expected.get(key, file)):
                 raise self._call.told(changed_in_review(key))
         shown, changes = self._shown.files, now.files
-        if len(shown) != len(changes) or not all(map(_is_same, shown, changes)):
+        if len(shown) != len(changes) or not all(map(is_same_change, shown, changes)):
             raise self._call.told(refusal("changed", _DIFFERS, path=changes[0].path))
-
-
-def _text(file: File | None) -> str | None:
-    return file.text if file else None
-
-
-def _is_same(shown: Change, now: Change) -> bool:
-    """Whether the same lines give way to the same lines, though others may have moved them."""
-    if _outline(shown) != _outline(now):
-        return False
-    if not (shown.before and shown.after and now.before):
-        return (_text(shown.before), _text(shown.after)) == (_text(now.before), _text(now.after))
-    old, new = shown.before.text, now.before.text
-    drift = between(old, new)
-    ends = [edit.end for edit in drift]
-    shifts = list(accumulate((len(e.new) - (e.end - e.start) for e in drift), initial=0))
-    expected = [
-        (start + shifts[bisect_right(ends, start)], old[start:end], added)
-        for start, end, added in shown.edits
-    ]
-    return expected == [(start, new[start:end], added) for start, end, added in now.edits]
-
-
-def _outline(change: Change) -> tuple[object, ...]:
-    sides = (file and (file.kind, file.executable) for file in (change.before, change.after))
-    return change.kind, change.path, change.old_path, *sides
