@@ -68,7 +68,7 @@ async def test_a_failed_patch_is_mended_from_its_recovery_block_and_then_undone(
     async with Client(command(ws), mode=mode) as client:
         assert client.protocol_version == {"auto": "2026-07-28", "legacy": "2025-11-25"}[mode]
         tools = (await client.list_tools()).tools
-        assert [tool.name for tool in tools] == ["apply_patch", "undo_patch"]
+        assert [tool.name for tool in tools] == ["apply_patch", "edit", "undo_patch"]
         assert all(tool.annotations.destructive_hint for tool in tools)
 
         refusal = await patch(client, scene.STALE)
@@ -133,8 +133,8 @@ async def test_bad_arguments_are_a_refusal(ws, mode, name, arguments):
 
 async def test_an_unknown_tool_is_a_protocol_error(ws, mode):
     async with Client(make_server(ws), mode=mode) as client:
-        with pytest.raises(MCPError, match="no tool is called edit"):
-            await client.call_tool("edit", {})
+        with pytest.raises(MCPError, match="no tool is called write"):
+            await client.call_tool("write", {})
 
 
 @pytest.mark.parametrize(
@@ -273,3 +273,29 @@ async def test_memory_is_served_like_a_folder(mode):
         assert memory.files == scene.AFTER
         await client.call_tool("undo_patch", {})
     assert memory.files == scene.BEFORE
+
+
+async def test_edits_across_files_are_refused_resumed_and_undone(ws):
+    before = {"a.py": "x = 1\n", "b.py": "y = 2\ny = 2\n"}
+    lay(ws, before)
+    first = {"path": "a.py", "old_string": "1", "new_string": "3"}
+    second = {"path": "b.py", "old_string": "y", "new_string": "z"}
+    async with Client(command(ws, "--tools", "edit")) as client:
+        assert [tool.name for tool in (await client.list_tools()).tools] == ["edit", "undo_patch"]
+        refusal = await client.call_tool("edit", {"edits": [first, second]})
+        assert (refusal.is_error, facts(refusal)["code"], read(ws)) == (True, "ambiguous", before)
+        answer = {"edits": [second | {"replace_all": True}], "resume": facts(refusal)["resume"]}
+        await client.call_tool("edit", answer | {"dry_run": True})
+        assert read(ws) == before
+        await client.call_tool("edit", answer)
+        assert read(ws) == {"a.py": "x = 3\n", "b.py": "z = 2\nz = 2\n"}
+        await client.call_tool("undo_patch", {})
+    assert read(ws) == before
+
+
+@pytest.mark.parametrize("tools", [["edit"], ["apply_patch"], ["apply_patch", "edit"]])
+def test_the_instructions_speak_only_of_the_tools_offered(ws, tools):
+    text = make_server(ws, tools=tools).instructions
+    assert [name for name in ("apply_patch", "edit") if f"Use {name} " in text] == tools
+    assert ("***" in text) == ("apply_patch" in tools)
+    assert len(text) <= 2048

@@ -16,6 +16,7 @@ _COMMANDS = {
     "tool": "print the tool's definition for a model",
     "pi-path": "print the folder of the pi extension",
 }
+_TOOLS = ("apply_patch", "edit")
 
 
 def parse_arguments(argv: list[str]) -> dict[str, Any]:
@@ -44,8 +45,10 @@ def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
         add("id", nargs="?", metavar="ID", help="from apply_patch log")
     if name == "tool":
         forms = ("custom", "function", "anthropic", "grammar", "schema", "instructions", "skill")
-        add("form", nargs="?", choices=forms, default="custom", help="default: custom")
+        add("form", nargs="?", choices=forms, default=None, help="default: custom, or function")
+        add("--name", choices=_TOOLS, default=_TOOLS[0], help="which tool; default: apply_patch")
     if name == "mcp":
+        add("--tools", action="append", choices=_TOOLS, help="offer only this one; default: both")
         clients = "claude-code claude-desktop codex cursor gemini opencode vscode".split()
         add(
             "--setup",

@@ -135,9 +135,14 @@ def _mcp(arguments: Arguments, as_json: bool) -> None:
 
 
 def _tool(arguments: Arguments, as_json: bool) -> None:
-    from ..tool import render
+    from ..tool import NAME, render
 
-    _say(render(arguments["form"]).rstrip("\n"))
+    name = arguments["name"]
+    try:
+        text = render(arguments["form"] or ("custom" if name == NAME else "function"), name)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    _say(text.rstrip("\n"))
 
 
 def _pi_path(arguments: Arguments, as_json: bool) -> None:

@@ -3,9 +3,12 @@
 A tool's own description gives its format, so this is about using it well.
 """
 
-INSTRUCTIONS = """\
-Use apply_patch to edit, create, move and delete text files. Put the edits that belong together, \
-in however many files, into one patch: it is applied whole or not at all.
+from collections.abc import Container
+
+from ..tool import EDIT_NAME, NAME
+
+_PATCH = """\
+Use apply_patch to edit, create, move and delete text files.
 
 - Copy a hunk's context and `-` lines whole from the file as it is now, with none skipped. A line \
 or two of distinctive context is enough.
@@ -13,18 +16,34 @@ or two of distinctive context is enough.
 enclosing function.
 - Added lines need context. To append, close the hunk with `*** End of File`.
 - Add never overwrites. To replace a file, delete it and add it in one patch.
+- After `*** Resume: ID`, a landmark alone places a hunk, and `*** Drop: op[0] hunk 2` gives one up.
+"""
 
-When a patch is refused, no file was changed. The answer lists every failure and shows the real \
-lines, with `>>` on those in question. Never send it again unchanged.
+_EDIT = """\
+Use edit to replace text in files: quote just enough old text to stand at one place. It suits part \
+of a long line, and with replace_all a rename.
+"""
+
+_EITHER = "Use whichever of the two you write best.\n"
+
+_ANSWERS = """\
+Put the changes that belong together, in however many files, into one call: it is applied whole or \
+not at all. When it is refused, no file was changed. The answer lists every failure and shows the \
+real lines, with `>>` on those in question. Never send it again unchanged.
 
 - `Near line N`: quote the lines as shown, without their numbers.
-- `Candidate 1`, `Candidate 2`: add the landmark or `@@` line offered for the place you mean.
-- `Already at line N`: the change is there, so leave that hunk out.
+- `Candidate 1`, `Candidate 2`: use what is offered to select the place you mean.
+- `Already at line N`: the change is there, so leave it out.
 - `outside the workspace`, `hidden`, `protected`, `rejected`: tell the user. Do not write the file \
 some other way.
-- If the answer ends with `*** Resume: ID`, the rest is kept. Put that line after \
-`*** Begin Patch` and send only the corrections, in order, each under its file's header.
+- `The rest is kept`: send only the corrections, with the id, as the answer says.
 
 After a success, read any `note:` lines; there is no need to read the files back. undo_patch takes \
-back a patch by its `undo id`.
+back a change by its `undo id`.
 """
+
+
+def instructions_for(tools: Container[str]) -> str:
+    """They speak only of the tools that are offered."""
+    parts = [text for name, text in ((NAME, _PATCH), (EDIT_NAME, _EDIT)) if name in tools]
+    return "\n".join([*parts, *[_EITHER] * (len(parts) > 1), _ANSWERS])

@@ -5,6 +5,7 @@ ones that every other host has.
 """
 
 import secrets
+from collections.abc import Iterable
 from typing import Any, Unpack
 
 import anyio
@@ -28,29 +29,36 @@ from ..values.options import Options, settled
 from ..values.patch import Count
 from ..workspaces.protocol import Root
 from . import elicitation
-from .instructions import INSTRUCTIONS
+from .instructions import instructions_for
 from .results import result_of
-from .tools import TOOLS, take
+from .tools import EDITING, Entry, offered, take
 
 _APPROVAL = "approval"
 
 
-def make_server(root: Root = None, review: bool = False, **options: Unpack[Options]) -> Server[Any]:
-    """The SDK's server, not yet running."""
-    handlers = _Handlers(root, review, options)
+def make_server(
+    root: Root = None,
+    review: bool = False,
+    *,
+    tools: Iterable[str] = EDITING,
+    **options: Unpack[Options],
+) -> Server[Any]:
+    """The SDK's server, not yet running. `tools` names `apply_patch`, `edit` or both."""
+    entries = offered(tools)
+    handlers = _Handlers(root, review, entries, options)
     return Server(
         "applypatch",
         version=__version__,
-        instructions=INSTRUCTIONS,
+        instructions=instructions_for(entries),
         on_list_tools=handlers.list,
         on_call_tool=handlers.call,
     )
 
 
 class _Handlers:
-    def __init__(self, root: Root, review: bool, options: Options) -> None:
+    def __init__(self, root: Root, review: bool, tools: dict[str, Entry], options: Options) -> None:
         self._root, self._review, self._options = root, review, settled(options)
-        self._tools = TOOLS
+        self._tools = tools
         self._waiting: Waiting[tuple[Call, Question]] = Waiting()
         self._queue = anyio.Lock()  # first come, first served, which threads would not be
 

@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Unpack
 
@@ -15,13 +15,20 @@ from mcp.server.stdio import stdio_server
 from ..values.options import Options
 from ..workspaces.protocol import Root
 from .server import make_server
+from .tools import EDITING
 
 _STOPPING = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
 
 
-def serve(root: Root = None, review: bool = False, **options: Unpack[Options]) -> None:
+def serve(
+    root: Root = None,
+    review: bool = False,
+    *,
+    tools: Iterable[str] = EDITING,
+    **options: Unpack[Options],
+) -> None:
     """Serve until the client leaves. A signal ends the process, once no patch is half written."""
-    anyio.run(_serve, make_server(root, review, **options))
+    anyio.run(_serve, make_server(root, review, tools=tools, **options))
 
 
 async def _serve(server: Server[Any]) -> None:

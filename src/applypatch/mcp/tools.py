@@ -1,13 +1,13 @@
 """The tools: what a client sees of each, and how its arguments are read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
 from mcp.types import Tool, ToolAnnotations
 
 from ..formats.arguments import PATCH_NAMES
 from ..pipeline import Undo
-from ..tool import DESCRIPTION, NAME, SCHEMA, patch_from
+from ..tool import DESCRIPTION, NAME, SCHEMA, edit, patch_from
 from ..values.errors import refusal
 from ..values.options import Options
 from ..values.patch import Patch
@@ -54,6 +54,12 @@ def _read_patch(arguments: Arguments, options: Options) -> str:
     return patch_from(arguments)
 
 
+def _read_edits(arguments: Arguments, options: Options) -> Patch:
+    patch = edit.edits_from(arguments)
+    edit.check_size(patch, options)
+    return patch
+
+
 def _read_undo(arguments: Arguments, options: Options) -> Undo:
     _expect_only(arguments, "id")
     return Undo(take(arguments, "id", str) or None)
@@ -68,6 +74,18 @@ def _expect_only(arguments: Arguments, *names: str) -> None:
 _UNDO_SCHEMA = {"type": "object", "properties": {"id": _ID}}
 _ENTRIES = (
     Entry(_tool(NAME, "Apply a patch", DESCRIPTION, SCHEMA), _read_patch),
+    Entry(
+        _tool(edit.EDIT_NAME, "Replace text", edit.EDIT_DESCRIPTION, edit.EDIT_SCHEMA), _read_edits
+    ),
     Entry(_tool("undo_patch", "Undo a patch", _UNDO, _UNDO_SCHEMA), _read_undo),
 )
-TOOLS = {entry.tool.name: entry for entry in _ENTRIES}
+EDITING = (NAME, edit.EDIT_NAME)
+
+
+def offered(names: Iterable[str]) -> dict[str, Entry]:
+    """The editing tools that are named, and the undo tool."""
+    chosen = {names} if isinstance(names, str) else set(names)
+    if not chosen or not chosen.issubset(EDITING):
+        raise ValueError(f"tools must name one or both of {' and '.join(EDITING)}")
+    left_out = set(EDITING) - chosen
+    return {entry.tool.name: entry for entry in _ENTRIES if entry.tool.name not in left_out}

@@ -61,6 +61,7 @@ class Call:
         asks_outside: bool = False,
         flags: bool = False,
         notes: bool = True,
+        check: Callable[[Result], None] | None = None,
     ) -> None:
         """
         review        ask before writing any change
@@ -68,6 +69,7 @@ class Call:
         asks_outside  ask about paths outside the workspace, rather than refuse them
         flags         the sender runs the command, so a refusal may name its options
         notes         whether anyone will read the result's notes
+        check         may refuse the plan, which it is shown in the turn that made it
         """
         self._root, self._options = root, settled(options)
         if isinstance(subject, str | bytes):
@@ -76,7 +78,7 @@ class Call:
         self._review, self._reviewed, self._asks_outside = review, reviewed, asks_outside
         self._paths = subject.paths if isinstance(subject, Patch) else ()
         self._voice = Voice(subject.form if isinstance(subject, Patch) else "patch", flags)
-        self.brake = Brake()
+        self._check, self.brake = check, Brake()
         self._recoveries: list[str] = []
         self._shown: Prepared | None = None
         self._is_approved: bool | None = None  # None until the person has answered
@@ -145,6 +147,8 @@ class Call:
             raise changed_in_review(
                 next((c.path for c in self._reviewed.files if c not in changes), None)
             )
+        if self._check:
+            self._check(self._result(prepared, dry_run=True))
         return prepared
 
     def _may_keep(self, turn: Turn, patch: Patch, error: PatchError) -> bool:
@@ -161,7 +165,7 @@ class Call:
         return shown
 
     def _result(self, prepared: Prepared, id: str = NOTHING, dry_run: bool = False) -> Result:
-        return Result(prepared.plan, id, dry_run, self._recoveries)
+        return Result(prepared.plan, id, dry_run, self._recoveries, self._voice.unit)
 
 
 _REJECTED = "the patch was rejected in review"

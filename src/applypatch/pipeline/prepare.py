@@ -57,7 +57,7 @@ def prepare_patch(turn: Turn, patch: Patch, voice: Voice, notes: bool = True) ->
         broken = planner.broken_files(plan)
         if broken and options.get("require_syntax"):
             raise PatchError(*broken)
-        plan.notes[:0] = [f"{problem.place()}: {problem.message}" for problem in broken]
+        plan.notes[:0] = [f"{problem.place(voice.unit)}: {problem.message}" for problem in broken]
     return Prepared(plan, tree.seen, options.get("encoding"), resumes=patch.resume)
 
 

@@ -12,10 +12,7 @@ LARGEST_PATCH = 64 << 20
 
 def read_patch(patch: str | bytes, options: Options) -> Patch:
     """Check a patch's size, decode it and parse it."""
-    limit = options.get("max_bytes") or LARGEST_PATCH
-    if len(patch) > limit:
-        message = f"the patch is over the limit of {limit} bytes"
-        raise refusal("too_large", message, remedy=Remedy("raise_limit"))
+    check_length(len(patch), options)
     if isinstance(patch, bytes):
         data, encoding = patch, options.get("encoding")
         try:
@@ -26,3 +23,9 @@ def read_patch(patch: str | bytes, options: Options) -> Patch:
         except UnicodeError as error:
             raise refusal("encoding", f"the patch cannot be decoded: {error}") from None
     return parse(patch, strict=options.get("strict", False), strip=options.get("strip"))
+
+
+def check_length(length: int, options: Options) -> None:
+    if length > (limit := options.get("max_bytes") or LARGEST_PATCH):
+        message = f"the patch is over the limit of {limit} bytes"
+        raise refusal("too_large", message, remedy=Remedy("raise_limit"))

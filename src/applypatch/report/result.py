@@ -15,11 +15,15 @@ _MOST_NOTES = 30
 class Result:
     """`str()` is the text to give the model."""
 
-    def __init__(self, plan: Plan, id: str, dry_run: bool, recoveries: Sequence[str] = ()) -> None:
+    def __init__(
+        self, plan: Plan, id: str, dry_run: bool, recoveries: Sequence[str] = (), unit: str = "hunk"
+    ) -> None:
+        """`unit` is what the sender calls a hunk."""
         self.files: tuple[Change, ...] = tuple(plan.changes)
         self.unchanged: tuple[str, ...] = tuple(plan.unchanged)
         self.liberties: tuple[Liberty, ...] = tuple(plan.liberties)
-        self.notes: tuple[str, ...] = (*recoveries, *plan.notes, *map(str, plan.liberties))
+        taken = [liberty.worded(unit) for liberty in plan.liberties]
+        self.notes: tuple[str, ...] = (*recoveries, *plan.notes, *taken)
         """Recoveries, broken syntax, and the liberties in words."""
         self.id = id
         """What `undo` takes. It is false if nothing was written, or nothing was recorded."""

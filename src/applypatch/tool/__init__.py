@@ -1,7 +1,8 @@
-"""The tool as a model sees it: defined once, for every host."""
+"""The tools as a model sees them: defined once, for every host."""
 
 from ..formats.arguments import ArgumentsParser
 from .arguments import patch_from
+from .edit import EDIT_DESCRIPTION, EDIT_NAME, EDIT_SCHEMA, edits_from
 from .forms import (
     DESCRIPTION,
     GRAMMAR,
@@ -15,6 +16,9 @@ from .forms import (
 
 __all__ = [
     "DESCRIPTION",
+    "EDIT_DESCRIPTION",
+    "EDIT_NAME",
+    "EDIT_SCHEMA",
     "GRAMMAR",
     "INSTRUCTIONS",
     "NAME",
@@ -22,6 +26,7 @@ __all__ = [
     "SKILL_PATH",
     "ArgumentsParser",
     "definition",
+    "edits_from",
     "patch_from",
     "render",
 ]

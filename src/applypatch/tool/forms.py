@@ -5,6 +5,8 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
+from .edit import EDIT_DESCRIPTION, EDIT_NAME, EDIT_SCHEMA
+
 _HERE = Path(__file__).parent
 
 NAME = "apply_patch"
@@ -39,22 +41,33 @@ _SKILL = SKILL_PATH.read_text("utf-8")
 INSTRUCTIONS = _SKILL.partition("\n---\n")[2].lstrip()
 
 
-def definition(form: str) -> dict[str, Any]:
-    """An entry for a request's `tools`: OpenAI's `custom` or `function`, or `anthropic`."""
-    named = {"name": NAME, "description": DESCRIPTION}
-    if form == "custom":
+_TOOLS = {NAME: (DESCRIPTION, SCHEMA), EDIT_NAME: (EDIT_DESCRIPTION, EDIT_SCHEMA)}
+
+
+def definition(form: str, name: str = NAME) -> dict[str, Any]:
+    """An entry for a request's `tools`: OpenAI's `custom` or `function`, or `anthropic`.
+
+    `name` is `apply_patch` or `edit`. Only a patch has a grammar, and so a `custom` form.
+    """
+    if name not in _TOOLS:
+        raise ValueError(f"no tool is called {name!r}")
+    description, schema = _TOOLS[name]
+    named = {"name": name, "description": description}
+    if form == "custom" and name == NAME:
         grammar = {"type": "grammar", "syntax": "lark", "definition": GRAMMAR}
         return {"type": "custom", **named, "format": grammar}
     if form == "function":
-        return {"type": "function", **named, "parameters": deepcopy(SCHEMA), "strict": True}
+        is_strict = name == NAME  # a strict schema may have no optional key
+        return {"type": "function", **named, "parameters": deepcopy(schema), "strict": is_strict}
     if form == "anthropic":
-        return {**named, "input_schema": deepcopy(SCHEMA)}
-    raise ValueError(f"the tool has no form called {form!r}")
+        return {**named, "input_schema": deepcopy(schema)}
+    raise ValueError(f"{name} has no form called {form!r}")
 
 
-def render(form: str) -> str:
+def render(form: str, name: str = NAME) -> str:
     """What `apply_patch tool FORM` prints."""
     texts = {"grammar": GRAMMAR, "instructions": INSTRUCTIONS, "skill": _SKILL}
-    if form in texts:
+    if form in texts and name == NAME:
         return texts[form]
-    return json.dumps(SCHEMA if form == "schema" else definition(form), indent=2) + "\n"
+    value = _TOOLS[name][1] if form == "schema" else definition(form, name)
+    return json.dumps(value, indent=2) + "\n"

@@ -19,11 +19,11 @@ class Gate:
         self._top = as_folder(self._bounds.top)
         self._ignores = Ignores(self._top, visit.ignore_file)
 
-    def admit(self, path: str) -> str:
+    def admit(self, path: str, is_folder: bool = False) -> str:
         """The key for a path, or a refusal that names the rule against it."""
         bounds = self._bounds
         real, written = self._visit.resolve(path), join(bounds.base, path)
-        self.check(real)
+        self.check(real, is_folder)
         if written != real and bounds.holds(written := normpath(written)):
             self.check(written)  # a link must not lead out of a hidden folder either
         key = bounds.key(real)
@@ -32,14 +32,14 @@ class Gate:
             raise refusal("outside_workspace", message, path=real, remedy=Remedy("allow"))
         return key
 
-    def check(self, path: str) -> None:
+    def check(self, path: str, is_folder: bool = False) -> None:
         """Refuse a resolved path that is protected or hidden."""
         for part in path.split("/"):
             if is_protected(part):
                 raise refusal("protected", f"{part} is protected, and no patch may change it")
         if self._bounds.private and is_within(path, self._bounds.private):
             raise refusal("protected", "the undo history is protected")
-        if rule := self.hides(path):
+        if rule := self.hides(path, is_folder):
             raise refusal("ignored", f"this path is hidden by {rule}")
 
     def hides(self, path: str, is_folder: bool = False) -> str | None:

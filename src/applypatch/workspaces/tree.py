@@ -65,6 +65,19 @@ class GatedTree:
     def files_in(self, key: str) -> Iterator[str]:
         return map(self.bounds.key, self._visit.walk(self.bounds.path(key), lambda _: True))
 
+    def folder(self, path: str) -> str | None:
+        """Where a path leads, if that is a folder. It passes the gate as a file would."""
+        if not _can_be_named(path):
+            return None
+        real = self._visit.follow(self._visit.resolve(path))
+        if real == self.bounds.root:
+            return real
+        self._gate.admit(path)
+        if self._visit.kind(real) != "folder":
+            return None
+        self._gate.admit(real, is_folder=True)
+        return real
+
     def visible(self) -> list[str]:
         if self._visible is None:
             paths = islice(self.shown(self.bounds.root), _MOST_SUGGESTED_FROM)

@@ -1,0 +1,52 @@
+"""Reading a file or listing a folder for a model, through the same gate as a patch."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from ..values.errors import PatchError, refusal
+from ..values.files import File
+from ..values.options import Options
+from ..workspaces.protocol import Root
+from ..workspaces.reading import ForViewing
+from ..workspaces.tree import GatedTree
+from .turn import Turn
+
+MOST_LISTED = 50_000
+
+
+class Viewed(NamedTuple):
+    key: str
+    """The file that the path leads to, as a change would name it."""
+    file: File | None = None
+    """None for a folder."""
+    names: tuple[str, ...] = ()
+    """The files under a folder, relative to it."""
+    notes: tuple[str, ...] = ()
+
+
+def view(path: str, root: Root, options: Options) -> Viewed:
+    viewing: ForViewing = {**options, "viewing": True}
+    try:
+        with Turn(root, viewing, [path]) as turn:
+            notes = tuple(turn.recover())
+            tree = GatedTree(turn.visit, options.get("encoding"))
+            if folder := tree.folder(path):
+                listed = islice(tree.shown(folder), MOST_LISTED)
+                names = tuple(name[len(folder) :].lstrip("/") for name in listed)
+                return Viewed(tree.bounds.key(folder), None, names, notes)
+            file = tree.read(key := tree.locate(path))
+            if file and file.kind == "link":
+                file = tree.read(key := tree.follow(key))
+            if file is None or file.kind == "link":
+                raise _not_found(path, tree)
+            return Viewed(key, file, (), notes)
+    except PatchError as error:
+        raise PatchError(error.about(path)) from None
+
+
+def _not_found(path: str, tree: GatedTree) -> PatchError:
+    from ..planning.suggest import similar_paths
+
+    similar = similar_paths(path, tree.visible())
+    advice = f"; did you mean {' or '.join(similar)}?" if similar else ""
+    return refusal("not_found", f"no such file or folder{advice}")
