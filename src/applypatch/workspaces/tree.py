@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from posixpath import relpath
+from posixpath import normpath, relpath
 from typing import Any
 
 from ..values.errors import PatchError, refusal
@@ -69,6 +69,8 @@ class GatedTree:
         """Where a path leads, if that is a folder. It passes the gate as a file would."""
         if not _can_be_named(path):
             return None
+        if path.rpartition("/")[2] in ("", ".", ".."):
+            path = normpath(join(self.bounds.base, path))
         real = self._visit.follow(self._visit.resolve(path))
         if real == self.bounds.root:
             return real
