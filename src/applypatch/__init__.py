@@ -1,5 +1,7 @@
 """Apply the patches that coding agents write: no wrong edits, all or nothing, useful refusals."""
 
+from typing import TYPE_CHECKING
+
 from .formats import Parser, parse
 from .history import LogEntry
 from .pipeline import (
@@ -27,6 +29,9 @@ from .values.remedies import Remedy
 from .workspaces.memory import Memory
 from .workspaces.protocol import Workspace
 
+if TYPE_CHECKING:
+    from .workspaces.remote import Remote
+
 __version__ = "0.1.0"
 
 __all__ = [
@@ -51,6 +56,7 @@ __all__ = [
     "Progress",
     "Question",
     "Remedy",
+    "Remote",
     "Replacement",
     "Result",
     "Workspace",
@@ -63,3 +69,14 @@ __all__ = [
     "recover",
     "undo",
 ]
+
+
+if not TYPE_CHECKING:  # a checker that saw this would accept any name
+
+    def __getattr__(name):
+        """`Remote` is imported at its first use, so that the command's start does not pay."""
+        if name != "Remote":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from .workspaces.remote import Remote
+
+        return Remote

@@ -3,6 +3,7 @@
 import pytest
 
 import applypatch
+from shells import SHELLS
 from support import lay, read
 
 
@@ -28,9 +29,16 @@ class OnDisk:
         return read(self.folder)
 
 
+class Far(OnDisk):
+    def __init__(self, folder, command):
+        self.root, self.folder = applypatch.Remote(command, folder), folder
+
+
 KINDS = {"memory": InMemory, "local": OnDisk}
 
 
-@pytest.fixture(params=KINDS)
+@pytest.fixture(params=[*KINDS, *SHELLS])
 def place(request, ws):
+    if request.param in SHELLS:
+        return Far(ws, request.getfixturevalue(request.param))
     return KINDS[request.param](ws)

@@ -62,6 +62,7 @@ def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
             metavar="DIR",
             help="the workspace; default: the enclosing repository, or here",
         )
+        add("--via", metavar="COMMAND", help='work wherever `COMMAND sh` runs, as in "ssh host"')
     if name in ("apply", "undo", "log", "clear-history", "recover"):
         add("--json", action="store_true", help="answer with JSON, on stdout")
     if name in ("apply", "undo"):

@@ -10,6 +10,7 @@ from .. import pipeline
 from ..values.errors import PatchError
 from ..values.options import Options
 from ..values.text import note_line, printable
+from ..workspaces.protocol import Workspace
 
 Arguments = dict[str, Any]
 
@@ -30,6 +31,8 @@ def main(argv: list[str] | None = None) -> int:
         arguments = parse_arguments(argv)
     as_json = arguments.pop("json", False)
     try:
+        if "via" in arguments and "setup" not in arguments:
+            arguments["root"] = _remote(arguments.pop("via"), arguments.get("root"))
         _COMMANDS[arguments.pop("command")](arguments, as_json)
     except PatchError as error:
         error.voice = error.voice._replace(flags=True)
@@ -49,6 +52,15 @@ def main(argv: list[str] | None = None) -> int:
     finally:
         gc.freeze()  # the process is ending, and a last collection would take a quarter of its time
     return 0
+
+
+def _remote(command: str, root: str | None) -> Workspace:
+    from ..workspaces.remote import Remote
+
+    try:
+        return Remote(command, root)
+    except ValueError as error:
+        raise UsageError(f"apply_patch: --via: {error}") from None
 
 
 def _apply(arguments: Arguments, as_json: bool) -> None:

@@ -67,7 +67,7 @@ class GatedTree:
 
     def folder(self, path: str) -> str | None:
         """Where a path leads, if that is a folder. It passes the gate as a file would."""
-        if not _can_be_named(path):
+        if not can_be_named(path):
             return None
         if path.rpartition("/")[2] in ("", ".", ".."):
             path = normpath(join(self.bounds.base, path))
@@ -101,7 +101,7 @@ class GatedTree:
         return filter(is_shown, self._visit.walk(folder, lambda path: is_shown(path, True)))
 
     def _locate(self, path: str, literal: bool) -> str:
-        if not _can_be_named(path):
+        if not can_be_named(path):
             raise refusal("bad_path", "no file can have this path")
         base, home = self.bounds.base, self.bounds.home
         is_odd = not literal and ("\\" in path or path.startswith("~/"))
@@ -126,7 +126,7 @@ class GatedTree:
                 yield self.bounds.path(self._follow(key))
 
 
-def _can_be_named(path: str) -> bool:
+def can_be_named(path: str) -> bool:
     try:
         path.encode(errors="surrogateescape")
     except UnicodeEncodeError:

@@ -1,0 +1,60 @@
+"""What a new file can take from the far file that it comes of: attributes, and unchanged bytes."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ...planning import Change, Plan
+from ...values.edits import Edit, splice
+from ...values.files import File
+from ..bounds import Bounds
+
+_SHORTEST_RANGE = 512  # bytes; each range costs two processes
+_MOST_RANGES = 64
+
+
+class Origin(NamedTuple):
+    path: str
+    mode: int | None
+    pieces: Sequence[bytes | range] = ()
+    """The new content, with ranges of this file's bytes in it. Empty if it is sent whole."""
+
+
+def origins_in(plan: Plan, bounds: Bounds, room: int) -> dict[str, Origin]:
+    """By the path of each new file. Contents that together fit in `room` are sent whole."""
+    is_tight = sum(len(change.after.text) for change in plan.changes if change.after) > room
+    return {
+        bounds.path(change.path): Origin(
+            bounds.path(change.old_path or change.path),
+            change.before.mode,
+            _pieces(change) if is_tight else (),
+        )
+        for change in plan.changes
+        if change.before and change.before.kind != "link"
+    }
+
+
+def _pieces(change: Change) -> list[bytes | range]:
+    old, new = change.before, change.after
+    # In these codecs, the bytes of a text are those of its parts.
+    if not (old and new and old.codec == new.codec in ("utf-8", "latin-1")):
+        return []
+    if splice(old.text, change.edits) != new.text:
+        return []
+    return [piece for piece in _spliced(old, change.edits) if piece]
+
+
+def _spliced(old: File, edits: Sequence[Edit]) -> Iterator[bytes | range]:
+    def encoded(text: str) -> bytes:
+        return text.encode(old.codec, "surrogateescape")
+
+    shortest, at, offset = max(_SHORTEST_RANGE, len(old.text) // _MOST_RANGES), 0, 0
+    sent = bytearray()
+    for start, end, text in (*edits, Edit(len(old.text), len(old.text), "")):
+        if len(kept := encoded(old.text[at:start])) < shortest:
+            sent += kept
+        else:
+            yield from (bytes(sent), range(offset, offset + len(kept)))
+            sent.clear()
+        sent += encoded(text)
+        at, offset = end, offset + len(kept) + len(encoded(old.text[start:end]))
+    yield bytes(sent)

@@ -1,0 +1,96 @@
+# Telling what is there. No content is sent but that of ignore files.
+# Set beforehand: $markers and $ignore_files, the names to look for in every folder;
+# $largest, the size of an ignore file; $most_links; $most_names; and $told, which is empty.
+
+# Who and where we are. The upper folder of its root mount tells a container from its twins.
+introduce() {
+    cd -P .
+    read -r host </proc/sys/kernel/hostname || host=$(uname -n)
+    read -r machine </etc/machine-id
+    read -r mount </proc/self/mountinfo
+    case $XDG_STATE_HOME in /*) state=$XDG_STATE_HOME ;; *) state=$HOME/.local/state ;; esac
+    say here "$PWD" "$HOME" "$state/applypatch" "$host $machine" "$mount"
+}
+
+# trace PATH...: everything that is met on the way to each, links and their targets included.
+trace() {
+    for rest do
+        shift
+        real= links=0 rest=$rest/
+        while [ -n "$rest" ]; do
+            name=${rest%%/*} rest=${rest#*/}
+            case $name in
+                '' | .) continue ;;
+                ..) real=${real%/*}; continue ;;
+            esac
+            path=$real/$name
+            if [ -L "$path" ]; then
+                target=$(readlink "$path" && echo .)
+                target=${target%??}
+                say link "$path" "$target"
+                set -- "$@" "$path"
+                [ $((links += 1)) -le $most_links ] || break
+                case $target in /*) real= ;; esac
+                rest=$target/$rest
+                continue
+            fi
+            real=$path
+            case $told/ in "$path"/*) continue ;; esac
+            if [ -d "$path" ]; then
+                folder "$path"
+                told=$path
+            elif [ ! -e "$path" ]; then
+                [ ! -d "${path%/*}/" ] || say absent "$path"
+                continue
+            fi
+            [ -w "$path" ] || say unwritable "$path"
+            set -- "$@" "$path"
+        done
+    done
+    describe "$@"
+}
+
+describe() {
+    [ $# = 0 ] || stat -c "${token}stat %f %s %i %u %g %h %n" "$@"
+}
+
+# folder PATH: what the gate will ask of any folder. PATH is empty for the very top.
+folder() {
+    say folder "$1/"
+    for each in $markers $ignore_files; do
+        if exists "$1/$each"; then say marker "$1/$each"; fi
+    done
+    for each in $ignore_files; do
+        [ -f "$1/$each" ] || continue
+        say ignore "$1/$each"
+        head -c $((largest + 1)) "$1/$each" || say unreadable "$1/$each"
+    done
+}
+
+# leftovers FOLDER: the files of any commit that is under way or was cut short, in the folder or above it.
+leftovers() {
+    above=$1/
+    while [ -n "$above" ]; do
+        above=${above%/*}
+        for each in "$above"/.applypatch-journal*; do
+            if exists "$each"; then say marker "$each"; fi
+        done
+    done
+}
+
+# list FOLDER...: the names in each.
+list() {
+    for top do
+        say listing "$top"
+        top=${top%/}
+        for path in "$top"/* "$top"/.[!.]* "$top"/..?*; do
+            [ $((most_names -= 1)) -ge 0 ] || break
+            if [ -d "$path" ] && [ ! -L "$path" ]; then
+                say inner "$path"
+                folder "$path"
+            elif exists "$path"; then
+                say name "$path"
+            fi
+        done
+    done
+}
