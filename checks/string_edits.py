@@ -181,7 +181,7 @@ def main() -> int:
                     verdict, said = judge(change.path, sent)
                     verdicts[shape][verdict] += 1
                     if re.search(args.show, f"{shape} {verdict}"):
-                        print(f"== {shape} {verdict}: {change.path}\n{sent[1:3]}\n{said}")
+                        print(f"=#= {shape} {verdict}: {change.path}\n{sent[1:3]}\n{said}")
     for shape in SHAPES:
         print(f"{shape:32}", ", ".join(f"{n} {word}" for word, n in verdicts[shape].most_common()))
     return int(any(counts["WRONG"] for counts in verdicts.values()))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..values.liberties import Liberty
 from ..values.patch import Hunk
 from ..values.remedies import Remedy
-from . import compare
+from . import compare, retyped
 from .compare import fold
 from .indentation import indented
 from .page import Page
@@ -30,7 +30,7 @@ def fit(page: Page, proposal: Proposal, off: list[Pair]) -> Reading | Miss:
         liberties.append(Liberty("loose_match", f"matched ignoring {compare.IGNORED[form]}"))
     rows = list(requoted(page, hunk, start).rows)
     for run in runs_of(page, hunk, start):
-        moved = indented(page, run, pairs, off)
+        moved = (retyped.indented if hunk.retyped else indented)(page, run, pairs, off)
         if moved is None:
             message = "the lines fit at another indentation, which leaves the added lines' unknown"
             region = start, start + len(pairs)

@@ -47,7 +47,7 @@ def hunk_of(replacement: Replacement) -> Hunk:
     for start, end, added in changed_lines(0, old, new):
         rows += _marked(" ", old[at:start]) + _marked("-", old[start:end]) + _marked("+", added)
         at = end
-    return Hunk((*rows, *_marked(" ", old[at:])), line=replacement.line)
+    return Hunk((*rows, *_marked(" ", old[at:])), line=replacement.line, retyped=True)
 
 
 def _as_lines(old: str, new: str) -> tuple[str, str]:

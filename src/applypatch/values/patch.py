@@ -30,6 +30,8 @@ class Hunk(NamedTuple):
     """Which rows came with no mark. They read as context, and one with text must match exactly."""
     heading: str = ""
     """The text after `@@ -n +n @@`."""
+    retyped: bool = False
+    """It was made from old and new text, so its sender wrote each context line twice."""
 
     @property
     def quoted(self) -> list[str]:

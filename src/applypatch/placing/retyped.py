@@ -1,0 +1,45 @@
+"""Indenting the added lines of a hunk that was made from old and new text.
+
+A patch's added lines may be at the real depth though its context is not. But the sender of a string
+edit types the context again, among its new lines, and so shows that it takes them all to be at one
+depth. They move as the quoted lines do, unless the file speaks against that.
+"""
+
+from . import indentation
+from .compare import indent_of
+from .indentation import Fit
+from .page import Page
+from .runs import Pair, Run, solid
+from .shifts import moves
+
+
+def indented(page: Page, run: Run, pairs: list[Pair], others: list[Pair]) -> list[str] | None:
+    """The run's added lines as they should stand; None if that takes a guess."""
+    worded = [pair for pair in pairs if pair.real.strip()]
+    if not solid(run.added) or all(pair.is_level for pair in worded):
+        return indentation.indented(page, run, pairs, others)
+    step = indentation._step(page, run.line_below)
+    # Old text may start at its first letter, and that line then says nothing of the others.
+    starts_bare = not (indent_of(worded[0].quoted) or worded[0].is_level) and len(worded) > 1
+    found = _after_first(run, worded, step) if starts_bare else []
+    found = found or moves(worded, run.added, step)
+    if len(found) != 1:
+        return None if starts_bare else indentation.indented(page, run, pairs, others)
+    (moved,), first = found, solid(run.added)[0]
+    if run.removed and indent_of(first) == indent_of(run.removed[0].quoted):
+        return moved
+    as_written, as_moved = (indentation._fit(page, run, x, step) for x in (run.added, moved))
+    if as_moved >= as_written:
+        return moved
+    # A line that is quoted too deep may be replaced by one at its real depth.
+    is_alone = not (run.above or run.below) and len(worded) == 1
+    return run.added if is_alone and as_written == Fit.LINED_UP else None
+
+
+def _after_first(run: Run, pairs: list[Pair], step: str) -> list[list[str]]:
+    """The first line keeps the file's indentation, and the rest move as the rest are quoted."""
+    first = run.added[0]
+    if run.rows.start or not first or indent_of(first):
+        return moves(pairs[1:], run.added, step)
+    lead = indent_of(pairs[0].real)
+    return [[lead + first, *rest] for rest in moves(pairs[1:], run.added[1:], step)]
