@@ -110,7 +110,7 @@ async def test_a_dry_run_writes_nothing_and_needs_no_review(ws, mode):
     async with Client(make_server(ws, review=True), mode=mode) as client:
         result = await client.call_tool("apply_patch", {"patch": scene.GOOD, "dry_run": True})
     assert said(result).startswith("Dry run.")
-    assert facts(result) == {"ok": True, "id": None}
+    assert facts(result) == {"ok": True, "id": "none"}
     assert read(ws) == scene.BEFORE
 
 
