@@ -128,6 +128,21 @@ def test_several_hunks_answer_one():
     assert kept.answer(first + "@@\n-six\n+6\n") == {"f": "1\ntwo\n4\n5\n6\n"}
 
 
+@pytest.mark.parametrize("failed", [TAX, "@@\n-    stale()\n+    fresh()\n"])
+def test_surplus_answers_to_one_failure_do_not_pass_for_the_next_one_s(failed):
+    kept = Refused(
+        {"f.py": "a = 1\nb = 1\nc = 1\n" + THREE}, NEW + F + "@@\n-a = 0\n+a = 2\n" + failed
+    )
+    answers = "".join(f"@@\n-{name} = 1\n+{name} = 2\n" for name in "abc")
+    assert [problem.hunk for problem in refused(kept.answer, F + answers).problems] == [1]
+
+
+def test_a_further_hunk_beside_a_guide_does_not_displace_the_kept_one():
+    kept = Refused({"f.py": "a = 1\n" + THREE}, F + TAX)
+    files = kept.answer(F + "@@\n-a = 1\n+a = 2\n@@\n def gross():\n")
+    assert files == {"f.py": "a = 2\n" + taxed("gross")}
+
+
 APPLIED = "*** Update File: f\n@@\n import json\n+import time\n@@\n-x = 1\n+x = 2\n"
 
 

@@ -1,5 +1,6 @@
 import base64
 import json
+import os
 import random
 import shutil
 import time
@@ -9,7 +10,7 @@ import pytest
 import applypatch
 from applypatch.history import store
 from applypatch.workspaces.local.shelf import Folder
-from support import PROJECT, codes, envelope, lay, read, refused, run, update
+from support import PROJECT, codes, envelope, lay, posix_only, read, refused, run, update
 
 TEXT = "".join(f"line {n}\n" for n in range(20))
 EDIT = update("f", "-line 10\n+edit\n")
@@ -94,6 +95,19 @@ def test_a_format_1_history_opens(ws, later):
     applypatch.undo(name, ws)
     before = read(fixture / "before")
     assert read(ws) == before | {"edited.txt": before["edited.txt"] + later}
+
+
+@posix_only("owners")
+def test_setuid_comes_back_only_with_its_owner(ws):
+    lay(ws, {"f": "old\n"})
+    os.chown(ws / "f", *((61002, 61000) if os.geteuid() == 0 else (-1, -1)))
+    (ws / "f").chmod(0o4755)
+    before = (ws / "f").stat()
+    new = "diff --git a/f b/f\nnew file mode 100755\n--- /dev/null\n+++ b/f\n@@ -0,0 +1 @@\n+new\n"
+    applypatch.apply(new, ws, overwrite=True)
+    applypatch.undo(root=ws)
+    after = (ws / "f").stat()
+    assert (after.st_uid, after.st_mode) == (before.st_uid, before.st_mode)
 
 
 def test_log_and_undo_from_the_command(ws):

@@ -4,7 +4,7 @@ import pytest
 
 import applypatch
 from applypatch import PatchError
-from support import codes, envelope, lay, read, refused, snapshot
+from support import codes, envelope, lay, patched, read, refused, snapshot
 
 PATHS = ["a", "b.txt", "d/c", "d/e/f", "a/x", "d", "link"]
 START = {
@@ -80,3 +80,46 @@ def test_resuming_gives_the_same_tree_as_the_corrected_whole(ws, seed):
     kept = refused(applypatch.apply, envelope(sent), ws).resume
     applypatch.apply(envelope(f"*** Resume: {kept}\n{corrections}"), ws)
     assert read(ws) == applypatch.apply_to_files(envelope(whole), before)
+
+
+@pytest.mark.parametrize("batch", range(5))
+def test_any_mix_of_answers_gives_the_file_that_was_meant(batch):
+    applied = 0
+    for seed in range(batch * 60, batch * 60 + 60):
+        chance = random.Random(seed)
+        functions = [f"def f{n}():\n    x = {n}\n    stop()\n    z = {n}\n" for n in range(8)]
+        memory = applypatch.Memory({"f.py": "".join(functions)})
+        sent = []
+        for n in sorted(chance.sample(range(8), 4)):
+            x, z = (f"@@\n-    {name} = {n}\n+    {name} = -{n}\n" for name in "xz")
+            stop, stale = f"@@\n-    stop()\n+    halt({n})\n", x.replace("-    ", "-    stale ")
+            done = f"@@\n def f{n}():\n+    x = {n}\n"
+            drop = f"*** Drop: op[1] hunk {len(sent) + 1}\n"
+            hunk, answer, meant = chance.choice(
+                [
+                    (x, "", x),
+                    (stale, x, x),
+                    (stale, x + z, x + z),
+                    (stale, drop, ""),
+                    (done, "", ""),
+                    (stop, f"@@\n def f{n}():\n", stop),
+                    (stop, f"@@\n def f{n}():\n{stop}", stop),
+                ]
+            )
+            sent.append((hunk, answer))
+            functions[n] = patched(functions[n], meant) if meant else functions[n]
+        body = "*** Add File: n\n*** Update File: f.py\n" + "".join(hunk for hunk, _ in sent)
+        try:
+            applypatch.apply(envelope(body), memory)
+            continue
+        except PatchError as error:
+            kept, failed = error.resume, [problem.hunk for problem in error.problems]
+        if any(answer and n not in failed for n, (_, answer) in enumerate(sent)):
+            continue  # file order has placed a hunk that was to be ambiguous
+        drops = "".join(answer for _, answer in sent if answer.startswith("***"))
+        answers = "".join(answer for _, answer in sent if answer.startswith("@@"))
+        resume = f"*** Resume: {kept}\n{drops}*** Update File: f.py\n{answers}"
+        applypatch.apply(envelope(resume), memory)
+        assert memory.files == {"f.py": "".join(functions), "n": ""}, seed
+        applied += 1
+    assert applied >= 45

@@ -9,6 +9,8 @@ from ..values.files import Digest, File, Owner
 from ..workspaces.protocol import Receipt
 from .spots import Spot, reach_for, spot_of
 
+_SET_ID = 0o6000
+
 
 class Edited(NamedTuple):
     """How a file's text was changed. Sizes and offsets are of the text that the patch left."""
@@ -29,7 +31,7 @@ class FileRecord(NamedTuple):
     old_path: str | None = None
     """Where undo puts it back. None for a new file or a copy, which undo deletes."""
     before: File | None = None
-    """Whole if it was deleted. Otherwise just its kind and codec, and a mode that was changed."""
+    """Whole if it was deleted. Otherwise its kind and codec, and any mode or owner it lost."""
     edited: Edited | None = None
 
 
@@ -71,6 +73,9 @@ def _file_record(change: Change, digest: Digest | None) -> FileRecord:
     reach = reach_for(len(text), len(edits))
     edited = Edited(after.codec, len(text), reach, [spot_of(text, edit, reach) for edit in edits])
     form = File("", before.kind, before.codec, before.mode if before.mode != after.mode else None)
+    # Setuid and setgid may come back only with the owner whose they were.
+    if before.owner != after.owner or (form.mode or 0) & _SET_ID:
+        form = form._replace(owner=before.owner)
     return FileRecord(path, digest, change.old_path or path, form, edited)
 
 
@@ -101,7 +106,8 @@ def _from_json(path: str, digest: Any, old_path: Any, before: Any, edited: Any) 
 def _from_version_1(change: dict[str, Any]) -> FileRecord:
     record = FileRecord(change["path"], change["digest"] and tuple(change["digest"]))
     if "from" in change:
-        fields = change.get("text", ""), change["type"], change["codec"], change.get("mode")
+        mode = change.get("mode") and change["mode"] & ~_SET_ID  # it names no owner
+        fields = change.get("text", ""), change["type"], change["codec"], mode
         record = record._replace(old_path=change["from"], before=_file_from_json(*fields))
     if "edits" in change:
         spots = list(map(Spot.from_version_1, change["edits"]))

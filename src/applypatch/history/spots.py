@@ -116,15 +116,15 @@ def spot_of(text: str, back: Edit, reach: int | None) -> Spot:
 
 def heads_at(text: str, at: int, depth: int, reach: int) -> list[str]:
     """The lines that open the blocks round a line of this depth, from the inside out."""
-    if not depth:
-        return []
-    heads = []
-    for line in reversed(text[line_start(text, max(at - reach, 0)) : at].split("\n")):
-        # Closers, a lone brace and comments say nothing of where a block starts.
-        if line[:depth].strip() and (words := line.lstrip())[0] not in ")]}{#/":
-            heads.append(line.rstrip())
-            if not (depth := len(line) - len(words)):
-                break
+    heads, low = [], max(at - reach, 0)
+    while depth and at > low:
+        end, at = at, text.rfind("\n", 0, at - 1) + 1
+        if text[at : min(at + depth, end)].strip():
+            line = text[at:end].rstrip()
+            words = line.lstrip()
+            if words[0] not in ")]}{#/":  # a closer, a lone brace or a comment opens no block
+                heads.append(line)
+                depth = len(line) - len(words)
     return heads
 
 

@@ -37,11 +37,7 @@ def joined(turn: Turn, patch: Patch) -> Patch:
     tree = GatedTree(turn.visit)
     kept = turn.store.kept(patch.resume).seen_from(tree.bounds.base)
     tree.read_ahead(Patch(kept.operations + patch.operations).paths)
-    try:
-        return join(kept, patch, tree)
-    except PatchError as error:
-        error.resume = patch.resume  # it is kept as it was
-        raise
+    return join(kept, patch, tree)
 
 
 def prepare_patch(turn: Turn, patch: Patch, voice: Voice, notes: bool = True) -> Prepared:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from .offer import offer
 from .remedies import Remedy, Voice
 from .text import note_line, printable
 
@@ -111,6 +110,8 @@ class PatchError(Exception):
 
     def parts(self) -> list[str]:
         """The summary and, if there are any, the recovery blocks."""
+        from .offer import offer
+
         summary = self._summary()
         problems = [problem for problem in self.problems if problem.recovery]
         blocks = (f"{problem.label(self.voice.unit)}\n{problem.recovery}" for problem in problems)

@@ -4,6 +4,7 @@ kept      what is stored, and whether storing it would save any typing
 units     a change with the guides that lead to it, which is what fails and what answers
 pairing   which answers belong to which failed units
 sections  one kept operation, and what an answer makes of it
+answers   the sections of the resume, from which each failure takes its own
 joining   the whole patch, or a refusal that names what is unanswered
 """
 

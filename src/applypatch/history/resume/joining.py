@@ -1,14 +1,13 @@
 """A kept patch and its answers, made into one whole patch."""
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
-from functools import cache
 
 from ...planning import Tree
 from ...values.errors import Code, PatchError, refusal
 from ...values.liberties import Liberty
 from ...values.patch import Drop, Kind, Operation, Patch
+from .answers import Answers
 from .kept import Kept, at_stake, codes_by_operation, digest_at
 from .pairing import pair
 from .sections import Section, is_header
@@ -25,68 +24,33 @@ _ANSWERED_BY: dict[Kind, tuple[Kind, ...]] = {
 # The answer to these may name another file.
 _WRONG_PATH: set[Code] = {"not_found", "exists", "bad_path", "not_a_file"}
 _WRONG_PATH |= {"outside_workspace", "ignored", "protected"}
-_MOST_TRIED = 50  # answers, as the mended path of one section
 
 
 def join(kept: Kept, patch: Patch, tree: Tree) -> Patch:
     """The whole patch. What `patch` holds besides answers comes at its end."""
     sections = _sections(kept, tree)
     _drop(sections, patch.drops)
-    answers = _Answers(_without_repeats(patch.operations, sections), tree)
+    answers = Answers(_without_repeats(patch.operations, sections), tree)
     for section in sections:
         _answer_section(section, answers)
     liberties = list(patch.liberties)
     for group in _by_file(sections, answers):
         liberties += _answer_units(group, answers)
+    answers.skip_bare_headers(section.operation.path for section in sections)
     for section in sections:
         if section.fault in _WRONG_PATH and (answer := answers.take_kin(section)):
             _replace(section, answer)
     if problems := [problem for section in sections for problem in section.unanswered()]:
-        raise PatchError(*problems)
+        error = PatchError(*problems)
+        error.resume = patch.resume
+        raise error
     operations = [operation for section in sections for operation in section.operations()]
     operations += answers.rest()
     for operation in operations:
         if (is_header(operation) and not operation.to) or not all(h.rows for h in operation.hunks):
-            message = "no failed hunk is kept for this file, so this needs lines of its own"
+            message = "no hunk failed in this file, so this needs lines of its own: resume again"
             raise refusal("resume", message, path=operation.path)
     return patch._replace(operations=tuple(operations), liberties=tuple(liberties), drops=())
-
-
-class _Answers:
-    """The sections of a resume that have not yet been taken."""
-
-    def __init__(self, operations: Iterable[Operation], tree: Tree) -> None:
-        self._tree, self._left = tree, dict(enumerate(operations))
-        self.key = cache(self._key)
-        self._by_file: dict[str, deque[int]] = defaultdict(deque)
-        for n, operation in self._left.items():
-            self._by_file[self.key(operation.path)].append(n)
-
-    def next_for(self, path: str) -> Operation | None:
-        queue = self._by_file[self.key(path)]
-        return self._left[queue[0]] if queue else None
-
-    def take(self, path: str, *kinds: Kind) -> Operation | None:
-        """The next answer for a file, if it is of one of these kinds."""
-        answer = self.next_for(path)
-        if not (answer and answer.kind in kinds):
-            return None
-        return self._left.pop(self._by_file[self.key(path)].popleft())
-
-    def take_kin(self, section: Section) -> Operation | None:
-        for _, (n, answer) in zip(range(_MOST_TRIED), self._left.items(), strict=False):
-            if section.is_kin(answer):
-                self._by_file[self.key(answer.path)].remove(n)
-                return self._left.pop(n)
-        return None
-
-    def rest(self) -> list[Operation]:
-        return list(self._left.values())
-
-    def _key(self, path: str) -> str:
-        with suppress(PatchError):
-            return self._tree.locate(path)
-        return path
 
 
 def _sections(kept: Kept, tree: Tree) -> list[Section]:
@@ -112,7 +76,9 @@ def _drop(sections: list[Section], drops: Iterable[Drop]) -> None:
         named[op].add(hunk)
     for op, hunks in named.items():
         if op not in range(len(sections)):
-            raise refusal("resume", "the kept patch has no such section to drop", op=op)
+            raise refusal(
+                "resume", "the kept patch has no such section to drop: resume again", op=op
+            )
         sections[op].drop(hunks)
 
 
@@ -123,24 +89,23 @@ def _without_repeats(answers: Iterable[Operation], sections: list[Section]) -> l
     return [it for it in answers if it not in good or (it.path in failing and it.kind == "update")]
 
 
-def _answer_section(section: Section, answers: _Answers) -> None:
+def _answer_section(section: Section, answers: Answers) -> None:
     """Take the answers that speak of the section's file as a whole."""
-    operation, path = section.operation, section.operation.path
-    is_in_the_way = section.fault in ("exists", "changed") and operation.kind != "delete"
+    operation, kind, path = section.operation, section.operation.kind, section.operation.path
+    is_in_the_way = section.fault in ("exists", "changed") and kind != "delete"
     if is_in_the_way and (deletion := answers.take(operation.to or path, "delete")):
-        section.before.append(deletion)
-        section.fault = None
-        if not section.failed and (again := answers.take(path, *_ANSWERED_BY[operation.kind][:1])):
+        section.clear_way(deletion)
+        if not section.failed and (again := answers.take(path, kind)):
             _replace(section, again)
     elif section.fault and section.failed:  # its hunks were tried, and are answered one by one
-        if (answer := answers.next_for(path)) and answer.kind == operation.kind:
+        if (answer := answers.next_for(path)) and answer.kind == kind:
             section.take_header(answer)
-    elif section.fault or (section.failed and operation.kind == "update"):
-        kinds = _ANSWERED_BY[operation.kind] if section.fault else ("add", "delete")
+    elif section.fault or (section.failed and kind == "update"):
+        # Failed hunks are answered here only by a rewrite of their file.
+        kinds = _ANSWERED_BY[kind] if section.fault else ("add", "delete")
         if answer := answers.take(path, *kinds):
             _replace(section, answer)
-            is_rewrite = answer.kind == "delete" and operation.kind == "update"
-            if is_rewrite and (new := answers.take(path, "add")):
+            if (kind, answer.kind) == ("update", "delete") and (new := answers.take(path, "add")):
                 section.give_up(new)
 
 
@@ -151,7 +116,7 @@ def _replace(section: Section, answer: Operation) -> None:
         section.give_up(answer)
 
 
-def _by_file(sections: list[Section], answers: _Answers) -> Iterable[list[Section]]:
+def _by_file(sections: list[Section], answers: Answers) -> Iterable[list[Section]]:
     """For each file with a failed unit, the sections that edit it."""
     groups: dict[str, list[Section]] = defaultdict(list)
     for section in sections:
@@ -162,7 +127,7 @@ def _by_file(sections: list[Section], answers: _Answers) -> Iterable[list[Sectio
     return sorted(groups.values(), key=lambda group: bool(group[-1].operation.to))
 
 
-def _answer_units(group: list[Section], answers: _Answers) -> list[Liberty]:
+def _answer_units(group: list[Section], answers: Answers) -> list[Liberty]:
     """Mend one file's failed units. Says which were left out as already applied."""
     failed = [unit for section in group for unit in section.failed]
     given = iter(pair(failed, _without_repeated_units(_take_units(group, answers), group)))
@@ -181,7 +146,7 @@ def _answer_units(group: list[Section], answers: _Answers) -> list[Liberty]:
     return left_out
 
 
-def _take_units(group: list[Section], answers: _Answers) -> list[Unit]:
+def _take_units(group: list[Section], answers: Answers) -> list[Unit]:
     """A file's answers, in its own form: hunks answer hunks, and replacements answer those."""
     last, units = group[-1], []
     operation = last.operation

@@ -10,6 +10,7 @@ from .units import Unit, changed_lines, is_withdrawal, parts_of, units_of
 
 _HOW = "resume again with an answer to every failure"
 _UNANSWERED = f"this failed {{}} is left unanswered: {_HOW}"
+_OWN_HEADER = "; a landmark sent alone needs a header of its own if a hunk follows it"
 _CHANGED = (
     "the file has changed since the patch was kept, and this would destroy it: read it, and "
     f"{_HOW}, this section included"
@@ -22,8 +23,7 @@ class Section:
         self.fault = codes.get(None)
         """Why it failed as a whole, until that is answered."""
         self.units = units_of(operation, codes)
-        self.before: list[Operation] = []
-        """Answers that go in ahead of it or, once it is given up, in its place."""
+        self._before: list[Operation] = []  # answers ahead of it, or in its place
         self._is_given_up = False
 
     @property
@@ -32,8 +32,13 @@ class Section:
 
     def give_up(self, *answers: Operation) -> None:
         """Put whole sections in its place, or nothing."""
-        self.before += [answer for answer in answers if not _is_withdrawal(answer)]
+        self._before += [answer for answer in answers if not _is_withdrawal(answer)]
         self.fault, self.units, self._is_given_up = None, [], True
+
+    def clear_way(self, deletion: Operation) -> None:
+        """Delete the file that stands where its own is to go."""
+        self._before.append(deletion)
+        self.fault = None
 
     def take_header(self, answer: Operation) -> None:
         """Keep its hunks, under the answer's paths."""
@@ -46,10 +51,16 @@ class Section:
         """Leave out these hunks with their landmarks or, for None, the whole section."""
         if None in hunks:
             if self.failed and not self.fault and any(u.change and not u.code for u in self.units):
-                raise refusal("resume", "some of its hunks fit: name the one to drop", op=self.op)
+                raise refusal(
+                    "resume",
+                    "some of its hunks fit: resume again, naming the one to drop",
+                    op=self.op,
+                )
             return self.give_up()
         if not hunks.issubset(range(self.units[-1].numbers.stop if self.units else 0)):
-            raise refusal("resume", "the kept patch has no such hunk to drop", op=self.op)
+            raise refusal(
+                "resume", "the kept patch has no such hunk to drop: resume again", op=self.op
+            )
         units = []
         for unit in self.units:
             if unit.numbers[-1] not in hunks:  # then at most its landmarks are named
@@ -78,7 +89,8 @@ class Section:
             yield Problem("resume", _UNANSWERED.format("section"), self.op, path)
         for unit in self.units:
             if unit.needs_answer:
-                yield Problem("resume", _UNANSWERED.format(what), self.op, path, unit.numbers[-1])
+                message = _UNANSWERED.format(what) + (_OWN_HEADER if unit.is_aimable else "")
+                yield Problem("resume", message, self.op, path, unit.numbers[-1])
 
     def operations(self) -> list[Operation]:
         """What it has come to."""
@@ -90,7 +102,7 @@ class Section:
         if operation.hunks[-1:] != self.operation.hunks[-1:]:
             operation = operation._replace(may_be_cut=False)
         is_gone = self._is_given_up or (is_header(operation) and not operation.to)
-        return self.before if is_gone else [*self.before, operation]
+        return self._before if is_gone else [*self._before, operation]
 
 
 def is_header(answer: Operation) -> bool:

@@ -95,11 +95,12 @@ def is_withdrawal(change: Part | None) -> bool:
 
 def mended(failed: Unit, answers: Sequence[Unit]) -> list[Unit]:
     """What stands in the place of a failed unit."""
-    if not any(answer.change for answer in answers):
-        guides = tuple(guide for answer in answers for guide in answer.guides)
-        return [_aimed(failed.change, guides)] if guides else []
     lines = changed_lines(failed.change)
     is_part = [not lines.isdisjoint(changed_lines(answer.change)) for answer in answers]
+    alone = tuple(guide for answer in answers if not answer.change for guide in answer.guides)
+    if alone and not any(is_part):
+        others = [answer for answer in answers if answer.change]
+        return [*others, _aimed(failed.change, alone)] if failed.is_aimable else others
     if failed.is_sound and lines and not any(is_part):
         # What failed as a landmark was a change that had lost its marks.
         return [*answers, failed]

@@ -1,41 +1,13 @@
-"""Planning the reverse of a recorded patch, against the tree as it is now."""
+"""Each file of a recorded patch, put back as it was."""
 
-from ..planning import Draft, Plan
-from ..planning.draft import Entry
-from ..values.edits import Edit, splice
-from ..values.errors import PatchError, refusal
-from ..values.files import File
-from ..values.liberties import Liberty
-from ..values.remedies import Remedy
-from ..workspaces.tree import GatedTree
-from .record import Edited, FileRecord, Record
-from .store import LogEntry
-
-
-def pick(log: list[LogEntry], id: str | None) -> str:
-    """The id to undo. Repeated undos walk back through the patches, passing over undos."""
-    for entry in log:
-        if entry.id == id and entry.undone:
-            raise refusal("undo", f"patch {id} is already undone")
-        if entry.id == id or (id is None and _stands(entry)):
-            return entry.id
-    if id is None:
-        raise refusal("undo", "there is no patch to undo in this workspace")
-    raise refusal("undo", f"no patch {id[:40]} is in this workspace's log")
-
-
-def with_way_on(error: PatchError, log: list[LogEntry], id: str) -> PatchError:
-    """A patch that cannot be undone must not seem to bar those before it."""
-    earlier = log[[entry.id for entry in log].index(id) + 1 :]
-    *rest, last = error.problems
-    entry = next(filter(_stands, earlier), None)
-    if last.remedy or not entry:
-        return error
-    return PatchError(*rest, last._replace(remedy=Remedy("undo_earlier", entry.id)))
-
-
-def _stands(entry: LogEntry) -> bool:
-    return not (entry.undone or entry.undoes)
+from ...planning import Draft, Plan
+from ...planning.draft import Entry
+from ...values.edits import Edit, splice
+from ...values.errors import PatchError, refusal
+from ...values.files import File
+from ...values.liberties import Liberty
+from ...workspaces.tree import GatedTree
+from ..record import Edited, FileRecord, Record
 
 
 def plan_undo(tree: GatedTree, record: Record) -> Plan:
@@ -111,8 +83,8 @@ class _Undoing:
         self._draft.revive.update(record.removed)
         plan = self._draft.plan()
         if self._is_loose:
-            from ..planning.parsers import is_certain
-            from ..planning.syntax import broken_files
+            from ...planning.parsers import is_certain
+            from ...planning.syntax import broken_files
 
             for problem in broken_files([c for c in plan.changes if c.path in self._is_loose], {}):
                 said = f"with the edits made since, undoing breaks line {problem.file_lines[0]}"
@@ -122,7 +94,8 @@ class _Undoing:
         return plan
 
     def _found_again(self, file: File, record: FileRecord, edited: Edited) -> list[Edit]:
-        from .finding import EDITED, find_again, stuck
+        from .finding import find_again  # it loads the placer
+        from .guards import EDITED, stuck
 
         assert record.before and record.old_path
         if file.codec != edited.codec or (file.kind == "link") != (record.before.kind == "link"):
@@ -145,7 +118,7 @@ def _as_recorded(edited: Edited) -> list[Edit]:
 
 
 def _as_before(file: File, before: File) -> File:
-    file = file._replace(kind=before.kind, codec=before.codec)
+    file = file._replace(kind=before.kind, codec=before.codec, owner=before.owner or file.owner)
     if before.mode is None:
         return file
     return file._replace(mode=before.mode, executable=before.executable)

@@ -1,0 +1,109 @@
+"""The guards of a hunk, put to the place of an edit that is to be undone.
+
+It has no rival, no line changes block, and nothing is written twice. The placer's judge can only
+look at the file as it is. These also know what stood only once when the patch was applied.
+"""
+
+from collections import Counter
+
+from ...placing import blocks
+from ...placing.compare import depth_of, distinctive
+from ...placing.page import Page
+from ...values.edits import line_start, skip_lines
+from ...values.errors import PatchError, refusal
+from ...values.text import BOM, count_lines, lines_of
+from ..spots import HEADS_REACH, heads_at
+from .search import Search
+
+_NEAR = 3  # lines on either side, among which a removed line would be a double
+
+EDITED = "the lines that the patch changed have been edited since"
+TWINNED = "the lines that the patch changed can no longer be told from lines like them"
+_PUT_BACK = "a line that the patch removed has been put back since, and would stand twice"
+_ORPHANED = "lines have been added since to a block that the patch opened or changed"
+
+
+def stuck(why: str) -> PatchError:
+    return refusal("overlap", why)
+
+
+def check_lost_side(search: Search, at: int, is_above: bool) -> None:
+    """A side that no longer points here must still have the lines that told the edit from twins."""
+    spot = search.spot
+    tie = (spot.above if is_above else spot.below).tie
+    if not search.has_context(tie, is_above, at if is_above else at + len(spot.new)):
+        raise stuck(EDITED)
+    lines = search.context(tie, is_above)
+    both = lines + spot.new if is_above else spot.new + lines
+    if tie <= count_lines(lines) and len(search.places(both)) > 1:
+        raise stuck(TWINNED)
+
+
+def check_taken_back(search: Search, at: int) -> None:
+    """The old lines stand here again. If the new ones also stand somewhere, these may be a copy."""
+    check_heads(search, at)
+    spot = search.spot
+    above, below = search.context(spot.above.tie, True), search.context(spot.below.tie, False)
+    for place in search.places(above + spot.new + below):
+        start, end = place + len(above), place + len(above + spot.new)
+        if search.has_context(spot.above.tie, True, start) and search.has_context(
+            spot.below.tie, False, end
+        ):
+            raise stuck(TWINNED)
+
+
+def check_lines_put_above(page: Page, start: int, at: int) -> None:
+    """They may have begun another block, which ends as the edited one did."""
+    head = next(blocks.enclosing(page, page.text_from(page.line_at(at))), -1)
+    if page.line_at(start) <= head < page.line_at(at):
+        raise stuck(EDITED)
+
+
+def check_heads(search: Search, at: int) -> None:
+    """The edit's block may have been renamed. If it is still in the file, it must be this one."""
+    for head in search.missing_heads(at):
+        if search.places(head + "\n") or search.places(head + "\r\n"):
+            raise stuck(EDITED)
+
+
+def check_structure(search: Search, at: int) -> None:
+    """Neither end may run into another line, and the next line must keep its parent."""
+    spot, end = search.spot, at + len(search.spot.new)
+    was_first, was_last = spot.old.startswith(BOM), spot.old[-1:] not in ("", "\n")
+    if (was_first and at) or (was_last and end < len(search.text)):
+        raise stuck(EDITED)
+    now, then = _first_line(search.text, end), _first_line(spot.below.text, 0)
+    depth = depth_of(now)
+    if now != then and _parent_depth(spot.new, depth) != _parent_depth(spot.old, depth):
+        raise stuck(_ORPHANED)
+
+
+def check_doubles(search: Search, at: int) -> None:
+    """No removed line has come back nearby or, if it was the only one, in the same block."""
+    spot, text, end = search.spot, search.text, at + len(search.spot.new)
+    up, down = (min(_NEAR, len(lines) or _NEAR) for lines in (search.above, search.below))
+    near = text[line_start(text, at, up) : at] + text[end : skip_lines(text, end, down)]
+    fresh = Counter(distinctive(lines_of(near))) - Counter(distinctive(search.above + search.below))
+    removed = distinctive(lines_of(spot.old))
+    if not fresh.keys().isdisjoint(removed):
+        raise stuck(_PUT_BACK)
+    for line in spot.gone:
+        for there in search.places(line + "\n"):
+            one, other = (heads_at(text, it, depth_of(line), HEADS_REACH) for it in (at, there))
+            if one == other or (len(removed) > 1 and search.places(spot.old)):
+                raise stuck(_PUT_BACK)
+
+
+def _first_line(text: str, at: int) -> str:
+    """The first with any text, from a position on."""
+    while at < len(text):
+        start, at = at, skip_lines(text, at, 1)
+        if line := text[start:at].rstrip():
+            return line
+    return ""
+
+
+def _parent_depth(lines: str, depth: int) -> int | None:
+    """The depth of the line among these to which a following line of `depth` would belong."""
+    depths = (depth_of(line) for line in reversed(lines_of(lines)) if line.strip())
+    return next((above for above in depths if above < depth), None)

@@ -1,0 +1,76 @@
+"""Looking for one edit's context. A position is the offset at which a line starts."""
+
+from itertools import islice
+
+from ...values.text import count_lines, each_occurrence, lines_of
+from ..spots import HEADS_REACH, Spot, depth_in, heads_at
+
+_MOST_TWINS = 50
+
+
+class Search:
+    def __init__(self, text: str, spot: Spot, reach: int | None) -> None:
+        self.text, self.spot = text, spot
+        self.above, self.below = lines_of(spot.above.text), lines_of(spot.below.text)
+        self._low, self._high = 0, len(text)
+        if reach:  # further off, a twin would not have been noticed
+            self._low = max(spot.at - len(spot.above.text) - reach // 2, 0)
+            self._high = spot.at + len(spot.new) + len(spot.below.text) + reach // 2
+
+    def bounds(self) -> tuple[int | None, int | None]:
+        """Where the lines above say that the edit starts, and those below that it ends."""
+        spot = self.spot
+        if spot.above.pin or spot.below.pin:
+            return self._pinned(is_above=True), self._pinned(is_above=False)
+        # In a text that repeats itself, only the edit's own lines can have set it apart.
+        found = self.places(spot.above.text + spot.new + spot.below.text) if spot.is_once else []
+        if len(found) != 1:
+            return None, None
+        start = found[0] + len(spot.above.text)
+        return start, start + len(spot.new)
+
+    def places(self, lines: str) -> list[int]:
+        """Where they stand as whole lines. A great many are not all listed."""
+        found = each_occurrence(self.text, lines, self._low, self._high) if lines else ()
+        return list(islice((at for at in found if self.stands(lines, at)), _MOST_TWINS + 1))
+
+    def stands(self, lines: str, at: int) -> bool:
+        starts_line = at == 0 or (at > 0 and self.text.startswith("\n", at - 1))
+        ends_file = at + len(lines) == len(self.text)
+        if not lines:
+            return starts_line or ends_file
+        return starts_line and self.text.startswith(lines, at) and (lines[-1] == "\n" or ends_file)
+
+    def context(self, width: int, is_above: bool) -> str:
+        """So many of the nearest lines on one side, as they were."""
+        lines = self.above[max(len(self.above) - width, 0) :] if is_above else self.below[:width]
+        return "".join(lines)
+
+    def has_context(self, width: int, is_above: bool, at: int) -> bool:
+        """Whether they stand above a position, or from it down."""
+        lines = self.context(width, is_above)
+        start = at - len(lines) if is_above else at
+        is_at_edge = start == 0 if is_above else at + len(lines) == len(self.text)
+        return self.stands(lines, start) and (is_at_edge or width <= count_lines(lines))
+
+    def missing_heads(self, at: int) -> set[str]:
+        """The heads of the edit's blocks that a position is not under."""
+        depth = depth_in(self.spot.new, self.spot.old)
+        heads = heads_at(self.text, at, depth, 4 * HEADS_REACH) if self.spot.heads else ()
+        return set(self.spot.heads).difference(heads)
+
+    def _pinned(self, is_above: bool) -> int | None:
+        side = self.spot.above if is_above else self.spot.below
+        if side.pin is None:
+            return None
+        lines = self.context(side.pin, is_above)
+        if side.pin > count_lines(lines):
+            starts = [0 if is_above else len(self.text) - len(lines)]
+        else:
+            starts = self.places(lines)
+        found = [at + len(lines) if is_above else at for at in starts if self.stands(lines, at)]
+        if 1 < len(found) <= _MOST_TWINS:  # they have been copied since, so more must tell
+            found = [at for at in found if not self.missing_heads(at)] or found
+            for width in range(side.pin + 1, count_lines(side.text) + 1):
+                found = [at for at in found if self.has_context(width, is_above, at)] or found
+        return found[0] if len(found) == 1 else None
