@@ -97,7 +97,8 @@ def codex(client, story):
         client.run("sh", "-c", client.set_up())
         # Nobody is there to approve a tool that is marked as destructive.
         approve = 'mcp_servers.applypatch.default_tools_approval_mode="approve"'
-        client.run("codex", "exec", "-c", approve, "Wait longer.")
+        waits = "mcp_servers.applypatch.required=true"  # or it may begin before the server is up
+        client.run("codex", "exec", "-c", approve, "-c", waits, "Wait longer.")
 
 
 def opencode(client, story):
@@ -160,7 +161,8 @@ def main():
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         parser.error("this needs a network namespace with only loopback: use ./dev clients")
     for name in arguments.clients:
-        with tempfile.TemporaryDirectory() as top:
+        # With its home under /tmp, Codex would not put its own `apply_patch` on the PATH.
+        with tempfile.TemporaryDirectory(dir="/var/tmp") as top:
             check(name, Path(top).resolve(), os.path.abspath(arguments.programs))
     print("In each, the set-up, the refusal, the resume and the undo hold.")
 
