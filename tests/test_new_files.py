@@ -20,6 +20,8 @@ def added(body, path="n.md", files=None):
         "+# Plan\n+\nText.\n+More.\n+\n+- dig\n",
         "+# Plan\nText.\n+\n    code\n+\nEnd.\n",
         "+---\ntitle: Plan\n---\n",
+        "+# Plan\n- dig\n- fill\n- rest\n+Done.\n",
+        "+# Plan\n\n```sh\nmake\n```\n",
         "+1. Dig\n2. Fill\n",
         "+Run:\n+```sh\nmake\n```\n",
         "# Plan\n+Dig.\n+Fill.\n",
@@ -58,6 +60,26 @@ def test_a_body_may_lapse(body):
 )
 def test_other_mixtures_are_refused_at_their_line(body, line):
     assert refused(added, body).problems[0].patch_line == line + 2
+
+
+@pytest.mark.parametrize("end", ["***\n*** End Patch", '*** End Patch"}', "*** End of Patch"])
+def test_a_slip_in_the_end_marker_is_no_content(end):
+    assert apply_to_files(f"*** Begin Patch\n*** Add File: n\n+a\n{end}\n", {}) == {"n": "a\n"}
+
+
+def test_a_fence_that_may_close_the_patch_starts_no_lapse():
+    patch = envelope("*** Add File: n\n+a\n```text\nb\n```\n")
+    assert refused(parse, f"```\n{patch}```\n").problems[0].patch_line == 5
+
+
+def test_a_deletion_may_close_with_end_of_file():
+    assert apply_to_files(envelope("*** Delete File: f\n*** End of File\n"), {"f": "a\n"}) == {}
+
+
+def test_dev_null_may_have_a_prefix():
+    assert apply_to_files("--- a/dev/null\n+++ b/n\n@@ -0,0 +1 @@\n+a\n", {}) == {"n": "a\n"}
+    real = "--- a/dev/null\n+++ b/dev/null\n@@ -1 +1 @@\n-a\n+b\n"
+    assert apply_to_files(real, {"dev/null": "a\n"}) == {"dev/null": "b\n"}
 
 
 def test_a_lapse_is_reported():

@@ -32,6 +32,10 @@ FOLDERS = {
     f"apply_patch --root sub {HERE}": "sub",
     f"git -C sub apply <<EOF\n{DIFF}EOF\n": "sub",
     f"patch -p1 --directory=sub <<EOF\n{DIFF}EOF\n": "sub",
+    f"patch -Nsp1 -dsub <<EOF\n{DIFF}EOF\n": "sub",
+    f"git apply -C1 <<EOF\n{DIFF}EOF\n": "",
+    f"cat > p {HERE}cd sub; git apply --check p && git apply p\n": "sub",
+    f"cd sub && apply_patch '{PATCH.rstrip()}'": "sub",
     f"Run this:\n```sh\ncd sub\napply_patch {HERE}```\n": "sub",
     f"cd sub && apply_patch\n{PATCH}": "sub",
     f"cd /d C:\\sub && apply_patch {HERE}": "C:\\sub",
@@ -64,6 +68,13 @@ UNCLEAR = [
     f"popd; apply_patch {HERE}",
     f"ssh box apply_patch {HERE}",
     f"git apply -R <<EOF\n{DIFF}EOF\n",
+    *(f"patch {how} <<EOF\n{DIFF}EOF\n" for how in ("-Rp1", "-NR", "-Np2", "-p 2", "--strip=3")),
+    f"git apply --exclude=f <<EOF\n{DIFF}EOF\n",
+    f"cat > p {HERE}git apply --check p\n",
+    f"git apply --check {HERE}git apply {HERE}",
+    f"python - <<PY\np = '''\n{PATCH}'''\nrun(['apply_patch', p], cwd='sub')\nPY\n",
+    json.dumps({"command": ["git", "apply", "-R"], "stdin": DIFF}),
+    json.dumps({"patch": PATCH, "dry_run": True}),
     f"apply_patch --dry-run {HERE}",
     f"mv g f && apply_patch {HERE}",
     f"apply_patch {HERE}sed -i s/c/d/ f\n",
@@ -133,3 +144,19 @@ def test_each_liberty_is_reported_once_and_strict_takes_none(wrapped, said):
         assert codes(refused(parse, wrapped, strict=True)) == ["strict"]
     else:
         assert parse(wrapped, strict=True) == parse(wrapped)
+
+
+@pytest.mark.parametrize(
+    ("opening", "escaped", "closing"),
+    [
+        ("bash -lc \"apply_patch <<'EOF'\n", 'say(\\"hi\\")', 'EOF\n"'),
+        ("bash -lc 'apply_patch <<EOF\n", "it'\\''s", "EOF\n'"),
+        ('apply_patch "', "\\$HOME", '"'),
+    ],
+)
+def test_a_shells_escapes_are_never_written_into_a_file(opening, escaped, closing):
+    patch = PATCH.replace("+c", f"+{escaped}")
+    assert "escaped for the shell" in str(refused(parse, opening + patch + closing))
+    assert parse(opening + PATCH + closing).operations == parse(PATCH).operations
+    after = f"{opening}{PATCH}{closing}\napply_patch \"$(cat <<'EOF'\n{patch}EOF\n)\"\n"
+    assert parse(after).operations[1] == parse(patch).operations[0]

@@ -101,7 +101,7 @@ class Body:
 
 def check_last_row(cursor: Cursor, rows: list[str], end: int) -> None:
     """A `+` that ran on to the end marker would write the marker into the file."""
-    is_end = rows[-1][:1] == "+" and markers.is_marker(rows[-1][1:], markers.END)
+    is_end = rows[-1][:1] == "+" and rows[-1][1:].strip("* \t") == markers.END and "***" in rows[-1]
     if is_end and not any(markers.BEGIN in row for row in rows):
         while markers.END not in cursor.lines[end - 1]:
             end -= 1

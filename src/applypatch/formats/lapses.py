@@ -34,21 +34,20 @@ def content_of(cursor: Cursor, rows: list[str], start: int) -> list[str]:
     marked = sum(row[0] == "+" for _, row in written)
     if marked == len(written):
         return [row[1:] if row[:1] == "+" else "" for row in rows]
-    if (at := _first_doubt(written, marked)) is not None:
+    is_fenced = (cursor.closer or "").startswith(markers.FENCES)
+    if (at := _first_doubt(written, marked, is_fenced)) is not None:
         why = "could be a mark or content" if cursor.lines[at][0] == "+" else "may not be content"
         raise cursor.refuse(f"this line {why}: {EVERY_LINE}", at=at)
     return [row.removeprefix("+") for row in rows]
 
 
-def _first_doubt(written: list[Line], marked: int) -> int | None:
+def _first_doubt(written: list[Line], marked: int, is_fenced: bool) -> int | None:
+    """`written` has no empty lines. `is_fenced` says that a code fence stands round the patch."""
     lead = next(n for n, (_, row) in enumerate(written) if row[0] != "+")
     if lead > _MOST_LINES_BEFORE_A_LAPSE:
         return written[lead][0]
-    # Marks that come back are believed if they are the rule, or if there were some and are several.
-    again = [line for line in written[lead:] if line[1][0] == "+" and (not lead or _has_text(line))]
-    is_the_rule = marked * 2 > len(written) or (lead and marked * 2 == len(written))
-    if again and not (is_the_rule or (lead and len(again) > 1)):
-        return again[0][0]
+    if not lead and 0 < marked * 2 <= len(written):  # an unmarked body, so a `+` may be content
+        return next(at for at, row in written if row[0] == "+")
     # A `+` alone is a blank line, and does not end a lapse.
     lines = written[:lead] + [line for line in written[lead:] if _has_text(line)]
     fences, in_fence = 0, False
@@ -59,10 +58,11 @@ def _first_doubt(written: list[Line], marked: int) -> int | None:
         if is_marked:
             if in_fence or all(_PLUS_AS_CONTENT.match(row) for _, row in run):
                 return run[0][0]
-        elif not _starts_lapse(run[0][1], marked) or (marked and _is_no_content(run, written)):
+            continue
+        starts_well = _starts_lapse(run[0][1], marked, may_open_fence=lead > 0 and not is_fenced)
+        if not starts_well or (marked and _is_no_content(run, written)):
             return run[0][0]
-        else:
-            in_fence = fences % 2 > opened
+        in_fence = fences % 2 > opened
     return written[-1][0] if marked and fences % 2 else None  # the odd one may close the patch
 
 
@@ -70,8 +70,10 @@ def _has_text(line: Line) -> bool:
     return line[1].rstrip() != "+"
 
 
-def _starts_lapse(row: str, marked: int) -> bool:
-    if row[0] == " " or (marked and row[0] == "\t") or row.startswith(markers.FENCES):
+def _starts_lapse(row: str, marked: int, may_open_fence: bool) -> bool:
+    if row.startswith(markers.FENCES):  # one that names no language may close the patch instead
+        return may_open_fence and bool(row.strip("`~ "))
+    if row[0] == " " or (marked and row[0] == "\t"):
         return False
     return row[0] != "-" or not marked or markers.is_bullet(row) or not row.rstrip().strip("-")
 

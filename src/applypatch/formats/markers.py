@@ -22,6 +22,8 @@ Marker = tuple[str, str]
 _BARE = {BEGIN, END, END_OF_FILE}
 _WITH_VALUE = {ADD, DELETE, UPDATE, MOVE, MOVE_TO, RESUME, DROP, ENVIRONMENT}
 _EXACT = {f"*** {name}": (name, "") for name in _BARE}
+_ENDS = (f"*** {END}", "*** End of Patch", "*** End patch")
+_CLOSING = "\"'`)]},;* \t\r"
 _NEAR_MARKER = r"(?i)\s*\*{2,4} ?[a-z]* ?(?:of )?(?:file ?:|to:|patch\W*$|file\W*$)"
 
 
@@ -29,6 +31,9 @@ def marker(line: str) -> Marker | None:
     """Read a `***` line, however it is padded or closed."""
     if line in _EXACT:
         return _EXACT[line]
+    for end in _ENDS:
+        if line.startswith(end) and _only_closes(line[len(end) :]):
+            return END, ""
     text = line.strip()
     if not text.startswith("***"):
         return None
@@ -40,8 +45,22 @@ def marker(line: str) -> Marker | None:
     return (name, value.strip()) if name in _WITH_VALUE else None
 
 
+def _only_closes(rest: str) -> bool:
+    """Whether this is just the end of a string or a call, as in `*** End Patch\\n"}`."""
+    return not rest.replace("\\n", "").strip(_CLOSING)
+
+
 def is_marker(line: str, name: str) -> bool:
-    return name in line and (marker(line) or ("", ""))[0] == name
+    found = marker(line) if "***" in line else None
+    return found is not None and found[0] == name
+
+
+def is_divider(lines: list[str], at: int) -> bool:
+    """Whether this line is `***` alone, above a marker: a marker that was begun twice."""
+    if lines[at].rstrip() != "***":
+        return False
+    following = lines[at + 1]
+    return following.startswith("***") and marker(following) is not None
 
 
 def opens_patch(line: str) -> bool:

@@ -38,7 +38,7 @@ def _end(cursor: Cursor, at: int) -> int:
     while True:
         while (line := lines[at])[:1] == "+":
             at += 1
-        if line == STOP:
+        if line == STOP or (not lapsed and markers.is_divider(lines, at)):
             return at
         if found := markers.marker(line):
             if lapsed and line[0].isspace() and found[0] != markers.END:

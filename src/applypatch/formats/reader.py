@@ -43,14 +43,19 @@ class Reader:
                 continue
             elif found := markers.marker(line):
                 self._marker(found)
+            elif cursor.enveloped and markers.is_divider(lines, cursor.at):
+                self._skip_idle_marker()
             else:
                 self._other()
         return self._finish(folder)
 
     def _marker(self, found: Marker) -> None:
         cursor, (name, value) = self._cursor, found
+        if self._is_idle(found):
+            return self._skip_idle_marker()
         if name in sections.HEADERS:
-            return self._add(sections.read_section(cursor, found))
+            start = cursor.at
+            return self._add(start, sections.read_section(cursor, found))
         if name == markers.BEGIN:
             self._begin()
         elif name == markers.END:
@@ -63,9 +68,23 @@ class Reader:
             from .drops import read_drop
 
             self._drops.append(read_drop(cursor, value))
+        elif name == markers.MOVE_TO:
+            raise cursor.refuse("put this line straight under its *** Update File:, above any hunk")
         elif name != markers.ENVIRONMENT:
             raise cursor.refuse("expected *** Update File: PATH above this line")
         return sections.take_marker(cursor, found)
+
+    def _is_idle(self, found: Marker) -> bool:
+        """An end of file with no hunk to end, or an update's header that is written twice."""
+        lines, at = self._cursor.lines, self._cursor.at
+        if found[0] == markers.END_OF_FILE:
+            return bool(self._cursor.operations)
+        return found[0] == markers.UPDATE and lines[at + 1] == lines[at]
+
+    def _skip_idle_marker(self) -> None:
+        cursor = self._cursor
+        cursor.allow("wrapper", "skipped a marker that says nothing", "no such line", cursor.at)
+        cursor.at += 1
 
     def _begin(self) -> None:
         cursor = self._cursor
@@ -81,14 +100,15 @@ class Reader:
         cursor = self._cursor
         if starts_diff(cursor):
             self._diffs = self._diffs or Diffs(cursor)
-            self._add(self._diffs.read())
+            start = cursor.at
+            self._add(start, self._diffs.read())
         else:
             self._surroundings = self._surroundings or Surroundings(cursor)
             self._surroundings.skip()
 
-    def _add(self, operation: Operation) -> None:
+    def _add(self, start: int, operation: Operation) -> None:
         if self._surroundings:
-            self._surroundings.carry()
+            self._surroundings.carry(start)
         self._cursor.operations.append(operation)
 
     def _dedent(self) -> bool:

@@ -8,7 +8,7 @@ from ..values.liberties import Liberty
 from ..values.patch import Operation
 from .draft import Draft
 
-_ONE_FILE = "name one file in both the --- and the +++ line"
+_ONE_FILE = "give one file's path in the workspace, in both the --- and the +++ line"
 # `$id.tsx` and `routes/$slug/` are real names in web projects, so only these count as variables.
 _VARIABLE = (
     r"(?:^|(?<=/))(?:\$[A-Z_][A-Z0-9_]+\b|\$env:\w+|%[A-Za-z_]\w+%)"
@@ -49,8 +49,8 @@ class Names:
         if len(there) != 1:
             if not there:
                 self._draft.locate(path)  # if the gate refuses it, that is the better reason
-            both = "both" if there else "neither"
-            message = f"the diff also names {alias}, and {both} of the two exist: {_ONE_FILE}"
+            found = "both exist" if there else "neither exists"
+            message = f"the diff also names {alias}, and {found}: {_ONE_FILE}"
             raise refusal("bad_path" if there else "not_found", message)
         self._tell(f"not renamed; the diff also names {alias if path in there else path}", there[0])
         return there[0]

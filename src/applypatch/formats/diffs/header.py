@@ -71,6 +71,8 @@ class Header:
                 break
             fields[name] = value.removesuffix("\r")
             cursor.at += 1
+            if name == "diff --git":  # alone it says nothing, so the header goes on
+                cursor.at = cursor.after_blanks(cursor.at)
 
     def has_rows(self) -> bool:
         """Whether a hunk follows. If so, the cursor is moved to it."""

@@ -41,6 +41,7 @@ def change(cursor: Cursor, fields: dict[str, str]) -> Operation:
     no_old, no_new = "new file mode" in fields, "deleted file mode" in fields
     if "+++" in fields:
         minus, plus = _side(fields["---"]), _side(fields["+++"])
+        minus, plus = _with_null_mended(minus, plus), _with_null_mended(plus, minus)
         old, new = (_name(cursor, side, by_git=pair is not None) for side in (minus, plus))
         numbers = hunk_line(cursor.lines[cursor.at])[0]
         no_old |= minus.is_absent(not numbers or numbers.start + numbers.old > 0)
@@ -57,6 +58,12 @@ def change(cursor: Cursor, fields: dict[str, str]) -> Operation:
     alias = None if other == _NULL else cut(cursor, other, depth)
     operation = Operation("add" if no_old else "delete" if no_new else "update", path)
     return _with_other_names(cursor, operation, None if alias == path else alias, depth)
+
+
+def _with_null_mended(side: Side, other: Side) -> Side:
+    """Models write `a/dev/null`. It is a real file only if the other side names it too."""
+    is_null = side.name in ("a" + _NULL, "b" + _NULL) and not other.name.endswith(_NULL)
+    return side._replace(name=_NULL) if is_null else side
 
 
 def _name(cursor: Cursor, side: Side, by_git: bool) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ...values.errors import Code, PatchError, refusal
 from ...values.patch import join
+from .options import effect_of
 
 _FOLDER_KEYS = {
     "workdir",
@@ -17,6 +18,7 @@ _FOLDER_KEYS = {
     "dirpath",
     "root",
 }
+_SWITCHES_UNFOLLOWED = {"dryrun", "check", "checkonly", "preview", "reverse"}
 _PATCH_LINES = ("*** ", "+++ ", "diff --git ")
 _MOVES_ELSEWHERE = r"(?:^|[\s;&(])(?:(?i:cd|pushd|chdir|set-location)|-C|-d|--root|--directory)\b"
 
@@ -51,7 +53,8 @@ def decode(text: str) -> object:
 
 def patch_in(value: object, folder: str) -> tuple[str, str]:
     """The one patch among the value's strings, and the folder at which its paths start."""
-    strings = list(_strings(value))
+    leaves = list(_leaves(value))
+    strings = [(key, leaf) for key, leaf in leaves if isinstance(leaf, str)]
     patches = [text for _, text in strings if any(line in text for line in _PATCH_LINES)]
     patches = [text for text in patches if "\n" in text or "\\n" in text] or patches
     if len(patches) != 1:
@@ -61,20 +64,24 @@ def patch_in(value: object, folder: str) -> tuple[str, str]:
     moves = any(re.search(_MOVES_ELSEWHERE, text) for text in commands if text != patches[0])
     if moves or len(folders) > 1:
         raise _refusal("cannot tell which folder this call means: send the patch alone")
+    words = [word for text in commands if text != patches[0] for word in text.split()]
+    switches = [key for key, leaf in leaves if leaf is True and _plain(key) in _SWITCHES_UNFOLLOWED]
+    if unfollowed := switches[0] if switches else effect_of(words).unfollowed:
+        raise _refusal(f"{unfollowed} is not followed here: send the patch alone")
     return patches[0], join(folder, folders.pop()) if folders else folder
 
 
-def _strings(value: object) -> Iterator[tuple[str, str]]:
-    """Each string at any depth, with its nearest key."""
+def _leaves(value: object) -> Iterator[tuple[str, object]]:
+    """Each plain value at any depth, with its nearest key. A list's come in their order."""
     waiting = [("", value)]
     while waiting:
         key, item = waiting.pop()
-        if isinstance(item, str):
-            yield key, item
-        elif isinstance(item, dict):
+        if isinstance(item, dict):
             waiting += item.items()
         elif isinstance(item, list):
-            waiting += [(key, element) for element in item]
+            waiting += [(key, element) for element in reversed(item)]
+        else:
+            yield key, item
 
 
 def _plain(key: str) -> str:

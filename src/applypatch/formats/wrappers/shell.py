@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ...values.patch import join
 from ..cursor import Cursor
+from .options import LONGEST_PATH, Effect, effect_of
 from .words import commands, literal_path, opened_input
 
 _CHANGES = {"cd", "chdir", "set-location", "sl"}
@@ -17,16 +18,11 @@ _PUSHES, _POPS = {"pushd", "push-location"}, {"popd", "pop-location"}
 _CD_FLAGS = {"--", "-p", "-l", "/d", "-path", "-literalpath"}
 _MENTIONS_MOVE = re.compile(r"(?i)\b(?:cd|chdir|pushd|popd|(?:set|push|pop)-location|cwd)\b")
 _TOOL = re.compile(r"(?i)(?:.*[/\\])?(?:apply[-_]?patch|patch)(?:\.exe)?$")
-_FOLDER_FLAGS = {"-C", "-d", "--directory", "--root", "--chdir"}
-_MEANS_OTHERWISE = re.compile(
-    r"(?:ssh|docker|podman|kubectl|wsl|-R|--reverse|--dry-run|--check|--via|-p[2-9]|-[Cd]\D.*)$"
-)
 _EDITS_FILES = re.compile(
     r"(?:git )?(?:rm|mv|cp|touch|chmod) |(?:sed|perl) (?:-\w+ )*-\w*i"
     r"|(?:Remove|Move|Copy|Rename)-Item "
 )
 _WRITES_FILE = re.compile(r"(?:echo|printf) [^>]*+>++ *+(?!&|/dev/)")
-_LONGEST_PATH = 4096
 
 _NOT_RUN = "this command would not be run: put its change in the patch, or leave it out"
 _NOT_UNDERSTOOD = "cannot tell which folder the patch is for: send it alone, with whole paths"
@@ -35,6 +31,13 @@ _NOT_UNDERSTOOD = "cannot tell which folder the patch is for: send it alone, wit
 class Doubt(NamedTuple):
     at: int
     message: str = _NOT_UNDERSTOOD
+
+
+class Input(NamedTuple):
+    """A here-document or here-string that is still open."""
+
+    at: int
+    sections_before: int
 
 
 class Delivery:
@@ -55,9 +58,7 @@ class Script:
         self._other_edit: Doubt | None = None
         self._current: Delivery | None = None
         self._waiting: list[Delivery] = []  # held in a variable or a file, for a later command
-        self._inputs: list[
-            tuple[int, int]
-        ] = []  # the line of each open one, and sections till then
+        self._inputs: list[Input] = []
         self._continued: list[str] = []
 
     def read(self, line: str) -> str | None:
@@ -68,7 +69,7 @@ class Script:
         line, self._continued = "".join([*self._continued, line]), []
         closer = opened_input(line)
         if closer:
-            self._inputs.append((self._cursor.at, len(self._cursor.operations)))
+            self._inputs.append(Input(self._cursor.at, len(self._cursor.operations)))
             self._current = Delivery("", None)
             self._waiting.append(self._current)
         elif not self._inputs:
@@ -118,6 +119,8 @@ class Script:
             self._folder = self._pushed.pop()
         elif _MENTIONS_MOVE.search(text):
             self._doubt = self._doubt or Doubt(self._cursor.at)
+            if self._inputs and self._waiting:  # a program that holds the patch, as with `python -`
+                self._waiting[-1].doubt = self._doubt
             self._hand_over(words)
         elif _EDITS_FILES.match(text):
             self._other_edit = self._other_edit or Doubt(self._cursor.at, _NOT_RUN)
@@ -127,11 +130,8 @@ class Script:
     def _change_folder(self, arguments: list[str]) -> None:
         if len(arguments) <= 1:  # with more, it is a sentence
             self._moved_at = self._cursor.at
-        if (
-            len(arguments) == 1
-            and (path := literal_path(arguments[0]))
-            and len(self._folder) < _LONGEST_PATH
-        ):
+        path = literal_path(arguments[0]) if len(arguments) == 1 else None
+        if path and len(self._folder) < LONGEST_PATH:
             self._folder = _inside(self._folder, path)
         else:
             self._doubt = self._doubt or Doubt(self._cursor.at)
@@ -144,17 +144,18 @@ class Script:
             self._waiting.append(self._current)
         if not self._waiting or not (by_git or any(map(_TOOL.match, words))):
             return
-        folder, doubt = self._folder, self._doubt
-        for word, following in zip(words, [*words[1:], ""], strict=True):
-            flag, equals, value = word.partition("=")
-            path = literal_path(value if equals else following) if flag in _FOLDER_FLAGS else ""
-            if path is None or len(folder) > _LONGEST_PATH or _MEANS_OTHERWISE.match(word):
-                doubt = Doubt(self._cursor.at, f"{word} is not followed here: send the patch alone")
-            elif path:
-                folder = _inside(folder, path)
+        effect = effect_of(words)
+        self._settle(effect)
+        may_be_applied_next = effect.is_trial and not self._inputs
+        self._waiting = self._waiting[-1:] if may_be_applied_next else []
+
+    def _settle(self, effect: Effect) -> None:
+        folder, doubt = _inside(self._folder, effect.folder), self._doubt
+        if effect.unfollowed:
+            message = f"{effect.unfollowed} is not followed here: send the patch alone"
+            doubt = Doubt(self._cursor.at, message)
         for delivery in self._waiting:
             delivery.folder, delivery.doubt = folder, doubt
-        self._waiting = []
 
 
 def _inside(folder: str, path: str) -> str:

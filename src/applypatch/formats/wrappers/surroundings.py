@@ -8,15 +8,20 @@ from ..cursor import STOP, Cursor
 from ..diffs import commits, notices
 from ..markers import A_HEADER
 from .shell import Delivery, Script
+from .words import opened_quote
 
 _BEGIN = f"*** {markers.BEGIN}"
-# Pieces of an edit that no section has claimed: quoted, escaped, unstarred or in another format.
-_STRAY_EDIT = re.compile(
-    r"[\s>]*+(?:@@+ -\d|\+\+\+ \S|diff --git |\\ No newline)"
-    r"|[\s>#*]*+(?:(?:Add|Update|Delete|Move) File: \S|Move to: \S+$)"
-    r"|\s*+(?:[<-]{3,}+ SEARCH|[>+]{3,}+ REPLACE)"
-    r"|.*?(?:\\n(?:\*\*\* |@@|\+\+\+ )|\"old_?(?i:string|str|text)\"\s*:)"
-)
+# Pieces of an edit that no section has claimed, each with what was expected.
+_STRAY_EDITS = {
+    r"\+\+\+ \S": "a --- line above this one, at the margin",
+    r".*?\\n(?:\*\*\* |@@|\+\+\+ )": "line breaks in place of \\n, or JSON with no text round it",
+    r"\s*+(?:[<-]{3,}+ SEARCH|[>+]{3,}+ REPLACE)": "one format: send the blocks on their own",
+    r".*?\"old_?(?i:string|str|text)\"\s*:": "JSON with no text round it",
+    r"[\s>]*+(?:@@+ -\d|\+\+\+ \S|diff --git |\\ No newline)": A_HEADER,
+    r"[\s>#*]*+(?:(?:Add|Update|Delete|Move) File: \S|Move to: \S+$)": A_HEADER,
+}
+# What a shell would have changed inside each kind of quote.
+_ESCAPES = {"'": re.compile(r"""'\\''|'"'"'"""), '"': re.compile(r"""\\["$`\\]""")}
 _HALF_A_HEADER = re.compile(r'--- (?:"?a/|/dev/null|[^\t]+\t)')
 _SIGNATURE = re.compile(r"--\s*$|\d+\.\d+|-{4,}\S*$")  # git's version, or a MIME boundary
 
@@ -28,6 +33,7 @@ class Surroundings:
         self._closers: list[str] = []
         self._deliveries: dict[int, Delivery] = {}
         self._commit_starts_at: int | None = None  # counted in operations
+        self._quote: str | None = None  # of the shell, open round the current line
 
     def skip(self) -> None:
         """Pass the current line, or a commit message that starts there."""
@@ -48,11 +54,14 @@ class Surroundings:
         elif self._commit_starts_at is None or not _SIGNATURE.match(line):
             self._check_is_no_edit(line)
             self._read_prose(line)
+        self._follow_quote(line, begins)
         cursor.enveloped = begins
         cursor.at += 1
 
-    def carry(self) -> None:
-        """Note which command, if any, carries the operation that was just read."""
+    def carry(self, start: int) -> None:
+        """Note which command, if any, carries the section that was just read from line `start`."""
+        if self._quote:
+            self._check_is_unescaped(_ESCAPES[self._quote], start)
         if delivery := self._script.delivery():
             self._deliveries[len(self._cursor.operations)] = delivery
 
@@ -65,9 +74,27 @@ class Surroundings:
                 operations[n] = operations[n].under(folder)
         return operations
 
+    def _follow_quote(self, line: str, begins: bool) -> None:
+        if begins and line.endswith(("'", '"')):
+            self._quote = line[-1]
+        elif not self._quote:
+            self._quote = opened_quote(line)
+        elif line.count(self._quote) % 2:
+            self._quote = None
+
+    def _check_is_unescaped(self, escape: re.Pattern[str], start: int) -> None:
+        cursor = self._cursor
+        for at in range(start, cursor.at):
+            if escape.search(cursor.lines[at]):
+                message = "this line may be escaped for the shell: send the patch alone, unescaped"
+                raise cursor.refuse(message, at=at)
+
     def _check_is_no_edit(self, line: str) -> None:
         cursor = self._cursor
-        if markers.looks_like_marker(line) or _STRAY_EDIT.match(line):
+        for pattern, expected in _STRAY_EDITS.items():
+            if re.match(pattern, line):
+                raise cursor.refuse(f"expected {expected}")
+        if markers.looks_like_marker(line):
             raise cursor.refuse(f"expected {A_HEADER}")
         if _HALF_A_HEADER.match(line):
             is_last = cursor.lines[cursor.at + 1] == STOP
@@ -77,10 +104,8 @@ class Surroundings:
         may_be_row = cursor.ragged and line.startswith("-") and line != "---"
         if markers.looks_like_change(line) or may_be_row:
             raise cursor.refuse(f"this change is outside any section; expected {A_HEADER}")
-        if commits.is_summary(line) and self._commit_starts_at not in (
-            None,
-            len(cursor.operations),
-        ):
+        follows_diff = self._commit_starts_at not in (None, len(cursor.operations))
+        if follows_diff and commits.is_summary(line):
             raise cursor.refuse("the commit's message holds a diff: send the commit's diff alone")
 
     def _read_prose(self, line: str) -> None:

@@ -15,6 +15,7 @@ _TOKEN = re.compile(
 _HERE_DOCUMENT = re.compile(
     r"""(?<![<\d])<<-?(?: *+['"\\]([\w.-]+)| *+([A-Z_][\w.-]*)|([a-z]\w*))"""
 )
+_LONGEST_START = 200
 _LEADS_COMMAND = ("builtin", "command", "exec", "call")
 
 
@@ -24,6 +25,13 @@ def opened_input(line: str) -> str | None:
         return line[-1] + "@"
     found = _HERE_DOCUMENT.search(line)
     return found and (found[1] or found[2] or found[3])
+
+
+def opened_quote(line: str) -> str | None:
+    """The quote that `line` leaves open round a script, as `bash -c "apply_patch <<'EOF'` does."""
+    found = _INNER_SHELL.search(line[:_LONGEST_START])
+    quote = found[0][-1] if found else ""
+    return quote if quote in ("'", '"') and line.count(quote) % 2 else None
 
 
 def commands(line: str) -> Iterator[list[str]]:
