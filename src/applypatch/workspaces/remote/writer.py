@@ -28,10 +28,11 @@ class Writer:
             settled = self._committer.recover(self._disk.journals(), forget)
         except TurnedAway as away:
             raise PatchError(away.problem) from None
-        if not settled and (pending := pending_on(self._shelf)):
+        if pending := pending_on(self._shelf):
             if (is_applied := pending.is_applied(self._disk)) is False:
                 forget(pending.id)
-            settled = [Settled(_VERDICTS[is_applied])]
+            if not any(each.is_whole for each in settled):  # or its journal has told already
+                settled.append(Settled(_VERDICTS[is_applied]))
         clear(self._shelf)
         return settled
 

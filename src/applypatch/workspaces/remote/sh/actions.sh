@@ -1,5 +1,7 @@
 # A commit's actions. One that fails prints why, or says `changed` or `unreplaceable`.
 
+mask= copies= me=
+
 changed() {
     say changed
     return 1

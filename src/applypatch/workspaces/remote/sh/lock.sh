@@ -3,7 +3,7 @@
 in_turn() {
     take=ticket
     if command -v flock >/dev/null; then take=flocks; fi
-    until $take "$root" -x; do
+    until $take "${root:-/}" -x; do
         [ "$tries" -gt 0 ] || { say locked; return; }
         # Two that have met must not meet again, so the pause differs between them.
         if sleep 0.0$((30 + $$ * tries % 41)); then
