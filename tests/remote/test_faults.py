@@ -118,6 +118,14 @@ def test_ctrl_c_during_the_commit_is_settled_by_the_next_call(plain_shell, ws):
     assert read(ws) == BEFORE
 
 
+def test_a_shell_killed_as_it_starts_the_journal_leaves_no_record(plain_shell, ws):
+    trees, wire = old_and_new(ws / "model"), fresh(plain_shell, ws / "far")
+    dying = 'stat() { case $* in *journal) kill -9 0;; esac; command stat "$@"; }\n'
+    wire.faults[COMMIT] = lambda script: wire.run(dying + script)
+    wire.go_down_after(COMMIT)
+    assert outcome(wire, *trees, ws / "far") == "recovery"
+
+
 def test_the_local_disk_settles_what_a_far_shell_left(plain_shell, ws):
     wire = fresh(plain_shell, ws)
     dying = 'mv() { case $2 in *journal) kill -9 0;; esac; command mv "$@"; }\n'

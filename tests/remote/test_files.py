@@ -198,3 +198,18 @@ def test_only_the_changes_travel_so_that_a_script_fits_an_argument(plain_shell, 
     after = text.replace("é line 3\r", "3\r").replace("é line 90\r", "ninety ü\r")
     assert (set(read(ws).values()), len(wire.scripts)) == ({after}, 3)
     assert len(wire.scripts[-1]) < 128 << 10
+
+
+def test_a_diff_of_two_folders_takes_three_trips_too(plain_shell, ws):
+    lay(ws, {f"d/{n}": "a\n" for n in range(5)})
+    diff = "".join(f"--- old/d/{n}\n+++ new/d/{n}\n@@ -1 +1 @@\n-a\n+b\n" for n in range(5))
+    wire = Wire(plain_shell, ws)
+    applypatch.apply(diff, wire.remote)
+    assert (set(read(ws).values()), len(wire.scripts)) == ({"b\n"}, 3)
+
+
+def test_a_folder_s_name_may_end_in_a_colon(plain_shell, ws):
+    applypatch.apply(
+        envelope("*** Add File: d/to do:/e/f\n+x\n"), applypatch.Remote(plain_shell, ws)
+    )
+    assert read(ws) == {"d/to do:/e/f": "x\n"}

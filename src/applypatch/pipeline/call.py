@@ -77,6 +77,7 @@ class Call:
         self._subject, self._dry_run, self._wants_notes = subject, dry_run, notes
         self._review, self._reviewed, self._asks_outside = review, reviewed, asks_outside
         self._paths = subject.paths if isinstance(subject, Patch) else ()
+        self._names = subject.names if isinstance(subject, Patch) else ()
         self._voice = Voice(subject.form if isinstance(subject, Patch) else "patch", flags)
         self._check, self.brake = check, Brake()
         self._recoveries: list[str] = []
@@ -93,7 +94,7 @@ class Call:
         try:
             if self._shown and not self._is_approved:
                 raise refusal("rejected", _UNATTENDED if self._is_approved is None else _REJECTED)
-            with Turn(self._root, self._options, self._paths) as turn:
+            with Turn(self._root, self._options, self._names) as turn:
                 self._recoveries += turn.recover()
                 prepared = self._confirm(turn, self._shown) if self._shown else self._prepare(turn)
                 if isinstance(prepared, Question):

@@ -36,7 +36,7 @@ def joined(turn: Turn, patch: Patch) -> Patch:
 
     tree = GatedTree(turn.visit)
     kept = turn.store.kept(patch.resume).seen_from(tree.bounds.base)
-    tree.read_ahead(Patch(kept.operations + patch.operations).paths)
+    tree.read_ahead(Patch(kept.operations + patch.operations).names)
     return join(kept, patch, tree)
 
 
@@ -44,7 +44,7 @@ def prepare_patch(turn: Turn, patch: Patch, voice: Voice, notes: bool = True) ->
     """Without `notes`, syntax is checked only where that could refuse the patch."""
     options = turn.options
     tree = GatedTree(turn.visit, options.get("encoding"))
-    tree.read_ahead(patch.paths)
+    tree.read_ahead(patch.names)
     overwrite, strict = options.get("overwrite", False), options.get("strict", False)
     planner = Planner(tree, voice, overwrite=overwrite, strict=strict)
     plan = planner.plan(patch.operations)

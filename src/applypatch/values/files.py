@@ -86,6 +86,6 @@ def parents(path: str) -> list[str]:
     `parents("a/b/c")` is `["a/b", "a"]`, and `parents("/a/b")` is `["/a"]`.
     """
     found = []
-    while (path := path.rpartition("/")[0]) and not path.endswith(":"):
+    while (path := path.rpartition("/")[0]) and not (len(path) == 2 and path[1] == ":"):
         found.append(path)
     return found

@@ -146,6 +146,12 @@ class Patch(NamedTuple):
         named = (path for op in self.operations for path in (op.path, op.to) if path is not None)
         return tuple(dict.fromkeys(named))
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Its paths, and the other names by which a diff's headers may mean a file."""
+        others = (name for op in self.operations for name in (op.alias, op.short) if name)
+        return tuple(dict.fromkeys((*self.paths, *others)))
+
 
 class Count(NamedTuple):
     """How many lines a patch adds to a file and removes from it."""

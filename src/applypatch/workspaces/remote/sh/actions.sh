@@ -24,7 +24,7 @@ private() {
 
 # Some shells' printf does not say why it could not write, so let another program fail as well.
 unwritten() {
-    head -c 65536 /dev/zero >>"$1"
+    head -c 65536 /dev/zero 2>/dev/null | cat >>"$1"
     return 1
 }
 
