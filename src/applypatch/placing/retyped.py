@@ -24,7 +24,8 @@ def indented(page: Page, run: Run, pairs: list[Pair], others: list[Pair]) -> lis
     found = _after_first(run, worded, step) if starts_bare else []
     found = found or moves(worded, run.added, step)
     if len(found) != 1:
-        return None if starts_bare else indentation.indented(page, run, pairs, others)
+        is_safe = not starts_bare and _is_stray_slip(run, worded)
+        return indentation.indented(page, run, pairs, others) if is_safe else None
     (moved,), first = found, solid(run.added)[0]
     if run.removed and indent_of(first) == indent_of(run.removed[0].quoted):
         return moved
@@ -34,6 +35,14 @@ def indented(page: Page, run: Run, pairs: list[Pair], others: list[Pair]) -> lis
     # A line that is quoted too deep may be replaced by one at its real depth.
     is_alone = not (run.above or run.below) and len(worded) == 1
     return run.added if is_alone and as_written == Fit.LINED_UP else None
+
+
+def _is_stray_slip(run: Run, pairs: list[Pair]) -> bool:
+    """Whether the lines that are off tell nothing of the added ones. The margin is never off."""
+    level = [indent_of(pair.quoted) for pair in pairs if pair.is_level]
+    off = len(pairs) - len(level)
+    is_one_of_many = off == 1 and (any(level) or not level)
+    return is_one_of_many or set(map(indent_of, solid(run.added))) <= set(level)
 
 
 def _after_first(run: Run, pairs: list[Pair], step: str) -> list[list[str]]:

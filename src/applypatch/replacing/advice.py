@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
+from ..placing.compare import fold
 from ..placing.explain.candidates import SHOWN
 from ..placing.explain.excerpts import WIDTH
 from ..placing.source import Source
@@ -13,6 +14,9 @@ from . import words
 from .outcome import Failure
 
 _MOST_AROUND = 320  # characters on either side
+_SHOWN_AROUND = 30
+_MOST_SEARCHED = 1_000_000  # characters
+_ALIKE = 80  # percent
 _ESCAPES = {"\\n": "\n", "\\t": "\t", '\\"': '"'}
 
 
@@ -20,7 +24,7 @@ def own_words(source: Source, replacement: Replacement, failure: Failure) -> str
     """The recovery block, or nothing if lines of the file say it better."""
     old, offsets = replacement.old, failure.offsets
     if failure.miss.code == "no_match" and not offsets:
-        return _escaped(source, old)
+        return _escaped(source, old) or _within_a_line(source, old)
     is_text = replacement.style in ("text", "unordered")
     if failure.miss.code == "ambiguous" and is_text and _are_in_long_lines(source.text, offsets):
         return "\n".join(_candidates(source, old, offsets))
@@ -40,6 +44,28 @@ def _escaped(source: Source, old: str) -> str:
     )
 
 
+def _within_a_line(source: Source, old: str) -> str:
+    """The nearest text, where that is only part of a line. Whole lines would hide or cut it."""
+    from rapidfuzz import fuzz, process
+
+    if "\n" in old or not 4 <= len(old := old.strip()) <= WIDTH:
+        return ""
+    lines = source.text[:_MOST_SEARCHED].split("\n")
+    longer = {n: fold(line) for n, line in enumerate(lines) if len(line) >= len(old)}
+    best = process.extractOne(old, longer, scorer=fuzz.partial_ratio, score_cutoff=_ALIKE)
+    if not best or len(best[0]) < 1.5 * len(old):
+        return ""
+    line = lines[best[2]]
+    span = fuzz.partial_ratio_alignment(old, line)
+    assert span
+    near = line[max(span.dest_start - _SHOWN_AROUND, 0) : span.dest_end + _SHOWN_AROUND]
+    return f"The nearest text is in line {best[2] + 1}: {_quoted(near)}"
+
+
+def _quoted(text: str) -> str:
+    return printable(json.dumps(text, ensure_ascii=False))
+
+
 def _are_in_long_lines(text: str, offsets: Sequence[int]) -> bool:
     """An excerpt would cut such lines short, and nobody should have to retype them."""
     starts = [line_start(text, at) for at in offsets[:SHOWN]]
@@ -51,8 +77,7 @@ def _candidates(source: Source, old: str, offsets: Sequence[int]) -> Iterator[st
     for k, at in enumerate(offsets[:SHOWN], 1):
         yield f"Candidate {k}, line {source.number(at)}, column {at - line_start(text, at) + 1}:"
         if len(old) <= _MOST_AROUND and (unique := _unique_around(text, at, at + len(old))):
-            quoted = printable(json.dumps(unique, ensure_ascii=False))
-            yield f"To select it, make this the old text: {quoted}"
+            yield f"To select it, make this the old text: {_quoted(unique)}"
         else:
             yield "To select it, quote more of the text around it."
     if offsets[SHOWN:]:

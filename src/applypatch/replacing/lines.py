@@ -59,6 +59,19 @@ def changed_lines(start: int, old: str, new: str) -> list[Edit]:
     return [Edit(start + a, start + b, lines) for a, b, lines in between(old, new)]
 
 
+def joined(edits: list[Edit]) -> list[Edit]:
+    """The same change, with each run of edits that touch as one."""
+    if len(edits) == 1:
+        return edits
+    runs: list[list[Edit]] = []
+    for edit in edits:
+        if runs and runs[-1][-1].end == edit.start:
+            runs[-1].append(edit)
+        else:
+            runs.append([edit])
+    return [Edit(run[0].start, run[-1].end, "".join([edit.new for edit in run])) for run in runs]
+
+
 def _last_lines(source: Source, lines: str) -> tuple[str, bool | None]:
     """The new last lines, each with an LF, and whether that changes how the file ends."""
     was_ended = end_of(source) == len(source.text)

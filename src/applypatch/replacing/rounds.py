@@ -13,6 +13,7 @@ from ..placing.source import Source
 from ..values.edits import Edit, splice
 from ..values.patch import Replacement
 from ..values.text import BOM, occurrences
+from .lines import joined
 from .literal import literally
 from .outcome import Made, Outcome
 
@@ -74,7 +75,7 @@ def _round(
     last = outcomes[-1]
     final_newline = last.final_newline if isinstance(last, Made) else None
     if edits or final_newline is not None:
-        edits = endings.to_original(source, edits, final_newline)
+        edits = endings.to_original(source, joined(edits), final_newline)
     return Round(source, first, batch, outcomes, edits)
 
 

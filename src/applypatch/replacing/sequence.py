@@ -9,6 +9,7 @@ from ..placing.source import Source
 from ..values.edits import Edit
 from ..values.patch import Replacement
 from ..values.remedies import Remedy
+from .lines import end_of
 from .literal import literally
 from .outcome import Failure, Made, Outcome
 from .pending import Pending
@@ -54,7 +55,7 @@ class Sequel:
             if is_in_doubt and isinstance(outcome, Made):
                 agrees = self._agrees(replacement, replacement.old in found)
                 outcome = outcome if agrees else Failure(_DISAGREE)
-            if is_changed and self._must_wait(pending, replacement, outcome):
+            if is_changed and self._must_wait(source, pending, replacement, outcome):
                 break
             outcomes.append(outcome)
             if isinstance(outcome, Failure):
@@ -62,18 +63,20 @@ class Sequel:
                 continue
             pending.add(outcome, is_last=n == len(batch) - 1)
             is_changed = is_changed or bool(outcome.edits)
-            if outcome.final_newline is not None:
+            if _moves_the_end(source, outcome):
                 break
         self._ahead = 2 * len(outcomes)
         if self._has_lines:
             self._renumber(source, pending.edits, first + len(outcomes))
         return batch[: len(outcomes)], outcomes, pending.edits
 
-    def _must_wait(self, pending: Pending, replacement: Replacement, outcome: Outcome) -> bool:
+    def _must_wait(
+        self, source: Source, pending: Pending, replacement: Replacement, outcome: Outcome
+    ) -> bool:
         """A failure is read again in the next round, since an earlier edit may have cured it."""
         if isinstance(outcome, Failure):
             return self._failures < _MOST_RETRIED
-        return outcome.final_newline is not None or not replacement.old or pending.touches(outcome)
+        return _moves_the_end(source, outcome) or not replacement.old or pending.touches(outcome)
 
     def _loosely(
         self, source: Source, batch: Sequence[Replacement], literal: list[Outcome | None]
@@ -105,3 +108,8 @@ class Sequel:
             if line := self._replacements[n].line:
                 line += shifts[bisect_right(ends, line)]
                 self._replacements[n] = self._replacements[n]._replace(line=line)
+
+
+def _moves_the_end(source: Source, made: Made) -> bool:
+    """Whether the line that lacks an LF may now be another. Such an edit has a round to itself."""
+    return made.final_newline is not None or any(edit.end > end_of(source) for edit in made.edits)

@@ -1,0 +1,149 @@
+"""Where a string edit goes, and what its refusal says."""
+
+import json
+import re
+
+import pytest
+
+import applypatch
+from support import PROJECT, codes, git, lay, read, refused, run
+
+
+def edit(old, new, path="f.py", **more):
+    return {"path": path, "old_string": old, "new_string": new, **more}
+
+
+def edited(text, *edits, **options):
+    path = edits[0]["path"]
+    return applypatch.apply_to_files(json.dumps(edits), {path: text}, **options)[path]
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ("xabc(1)\n", "abc(1", "abc(2"),  # it cuts a word, and leaves it alone
+        ('"a\\nword"\n', "word", "other"),
+        ("温度は高い\n", "高", "低"),
+        ("f(a)\nxyz = 1\n", "f(a)", "f(a)\nx"),  # only like what stands there
+        ("f(a)\nx = 1 + 2\n", "f(a)", "f(a)\nx = 1"),
+        ("f(a)\n\ng()\n", "f(a)\n", "f(a)\n\n"),
+        ("def f():\n    return 1\n", "return 1", "return 1\n\ndef g():\n    return 2"),
+        ("f {\n  a;\n  b;\n}\n", "a;", "a;\n}\ng {"),
+        ("if a:\n    b\n    c\n", "  b\n    c", "  d\n    c"),
+        ("a\nb", "b", "b\n"),
+        ("a\nb\n", "b\n", "b"),
+        ("a\nb\nc\n", "a\n", "a, "),
+        ("a\n", "a\n", ""),
+    ],
+)
+def test_text_that_stands_once_is_literal(text, old, new):
+    assert edited(text, edit(old, new)) == text.replace(old, new)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "body"),
+    [
+        ("run()", "run()\nwait()", "\t\trun()\n\t\twait()\n"),
+        ("\trun()", "\trun()\n\twait()", "\t\trun()\n\t\twait()\n"),
+        ("run()", "if hot:\n\trun()", "\t\tif hot:\n\t\t\trun()\n"),
+        (
+            "\t\t\trun()",
+            "\t\t\trun()\n\t\tdef g():\n\t\t\tgo()",
+            "\t\trun()\n\tdef g():\n\t\tgo()\n",
+        ),
+        ("\t\t\trun()", "\t\tgo()", "\t\tgo()\n"),
+        ("def f():\n\t\t\trun()", "def f():\n\t\t\tgo()\n\t\tx = 1", "\t\tgo()\n\tx = 1\n"),
+    ],
+)
+def test_text_at_another_depth_follows_the_file(old, new, body):
+    head = "class K:\n\tdef f():\n"
+    assert edited(head + "\t\trun()\n", edit(old, new)) == head + body
+
+
+def test_strict_mode_takes_only_exact_text():
+    assert edited("a = 1\n", edit("1", "2"), strict=True) == "a = 2\n"
+    assert codes(refused(edited, "a = 1\n", edit("a  = 1", "a = 2"), strict=True)) == ["no_match"]
+
+
+def test_a_loose_edit_may_not_break_the_syntax():
+    assert codes(refused(edited, "a = f(1)\n", edit("a = f(1) ", "a = f(2"))) == ["syntax"]
+
+
+def test_a_count_must_be_right_and_replace_all_is_never_loose():
+    assert edited("x x\n", edit("x", "y", expected_replacements=2)) == "y y\n"
+    error = refused(edited, "x x\n", edit("x", "y", expected_replacements=3))
+    assert "2 places, not the 3" in str(error)
+    assert codes(refused(edited, "a = 1\n", edit("a  = 1", "b", replace_all=True))) == ["no_match"]
+
+
+def test_empty_old_text_never_overwrites_or_appends():
+    assert codes(refused(edited, "a\n", edit("", "b\n"), overwrite=True)) == ["exists"]
+    assert edited("", edit("", "b")) == "b"
+    sent = json.dumps([edit("", "a\r\nb\r\n"), edit("b", "c")])
+    assert applypatch.apply_to_files(sent, {}) == {"f.py": "a\r\nc\r\n"}
+
+
+def test_old_text_lists_must_mean_the_same_to_both_their_hosts():
+    def sent(old_key, new_key, *pairs):
+        return [{"path": "f", old_key: old, new_key: new} for old, new in pairs]
+
+    pairs = ("x = 1", "z = 1"), ("x", "y")
+    assert edited("x = 1\nx\n", *sent("old_string", "new_string", *pairs)) == "z = 1\ny\n"
+    error = refused(edited, "x = 1\nx\n", *sent("oldText", "newText", *pairs))
+    assert codes(error) == ["ambiguous"]
+    assert edited("a\n", *sent("oldText", "newText", ("a", "b"), ("b", "c"))) == "c\n"
+
+
+def test_a_change_within_a_line_has_a_true_diff_counts_and_undo(ws):
+    before = {"f.py": "a = [1, 2]\r\nb = 3\r\nc = [1]"}
+    lay(ws, before)
+    sent = json.dumps(edit("[1", "[0,\n 1", replace_all=True))
+    answer = json.loads(run(ws, "--json", stdin=sent).stdout)
+    after = read(ws)
+    assert after == {"f.py": "a = [0,\r\n 1, 2]\r\nb = 3\r\nc = [0,\r\n 1]"}
+    assert (answer["files"][0]["added"], answer["files"][0]["removed"]) == (4, 2)
+    run(ws, "undo")
+    assert read(ws) == before
+    git(ws, "-c", "core.autocrlf=false", "apply", input=answer["diff"].encode())
+    assert read(ws) == after
+
+
+def test_a_candidate_in_a_long_line_comes_with_text_that_selects_it():
+    text = ",".join(f'"key{n}":{{"on":true}}' for n in range(40)) + "\n"
+    said = str(refused(edited, text, edit("true", "false", "f.txt")))
+    offers = [json.loads(x) for x in re.findall(r"(?m)the old text: (.*)$", said)]
+    assert len(offers) == 5
+    assert all(text.count(offer) == 1 and len(offer) < 70 for offer in offers)
+
+
+def test_a_misquoted_part_of_a_long_line_is_shown():
+    text = " ".join(f"Pot {n} was fired to cone {n % 9}." for n in range(99)) + "\n"
+    said = str(refused(edited, text, edit("Pot 57 was fried to cone 3", "x", "f.txt")))
+    assert "Pot 57 was fired to cone 3" in said
+
+
+@pytest.mark.parametrize("form", ["edit", "blocks"])
+def test_when_one_of_many_fails_the_rest_need_not_be_retyped(ws, form):
+    def sent(pairs, resume=None):
+        if form == "edit":
+            return json.dumps({"edits": [edit(*pair) for pair in pairs], "resume": resume})
+        blocks = [f"f.py\n<<<<<<< SEARCH\n{a}\n=======\n{b}\n>>>>>>> REPLACE\n" for a, b in pairs]
+        return "".join([f"*** Resume: {resume}\n" * bool(resume), *blocks])
+
+    lay(ws, {"f.py": "a = 1\nb = 2\nc = 3\nb = 2\n"})
+    error = refused(applypatch.apply, sent([("a = 1", "a = 5"), ("b = 2", "b = 6")]), ws)
+    assert f"f.py, {error.voice.unit} 2" in str(error)
+    assert not re.search(r"@@|hunk|Begin Patch", str(error))
+    applypatch.apply(sent([("c = 3\nb = 2", "c = 3\nb = 6")], error.resume), ws)
+    assert read(ws) == {"f.py": "a = 5\nb = 2\nc = 3\nb = 6\n"}
+
+
+def test_the_page_s_examples_apply():
+    page = (PROJECT / "docs/string-edits.md").read_text("utf-8")
+    one, many, block = re.findall(r"(?ms)^```(?:json|text)\n(.*?)^```$", page)
+    files = {"config.py": "RETRIES = 3\nTIMEOUT = 9\n"}
+    expected = {"config.py": "RETRIES = 5\nTIMEOUT = 9\n"}
+    assert (
+        applypatch.apply_to_files(one, files) == applypatch.apply_to_files(block, files) == expected
+    )
+    assert applypatch.apply_to_files(many, files).keys() == {"config.py", "NOTES.md"}
