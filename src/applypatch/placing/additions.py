@@ -37,7 +37,8 @@ def under_anchor(page: Page, reading: Reading) -> Reading | Miss:
     head, body = page.line(mark), page.line(page.text_from(mark + 1))
     if not (added and body):
         return reading
-    if _is_unfinished(head, body):
+    are_arguments = head.rstrip().endswith(("(", ",")) and added[-1].rstrip().endswith(",")
+    if _is_unfinished(head, body) and not are_arguments:
         fault = "split its signature"
     elif not _takes_body(page, head, added, body):
         return reading

@@ -62,7 +62,7 @@ def enclosing(page: Page, n: int) -> Iterator[int]:
     line = page.line(n)
     depth = depth_of(line) + is_closer(line) if line.strip() else 1 << 30
     head = n
-    while depth and head:
+    while depth and head > 0:
         head -= 1
         line = page.line(head)
         if depth_of(line) < depth and line.strip() and not _is_aside(page, line):

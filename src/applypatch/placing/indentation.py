@@ -5,9 +5,8 @@ changes is judged by the lines next to it, and takes a reading only if it fits b
 """
 
 from collections import Counter
-from collections.abc import Iterator
 from enum import IntEnum
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from . import blocks
 from .compare import depth_of, indent_of
@@ -54,10 +53,13 @@ def _better(
     as_written, as_moved = (_fit(page, run, lines, step) for lines in (run.added, moved))
     if moved == run.added:
         return moved if as_written == Fit.LINED_UP else None
-    if as_moved and len(pairs) >= _WHOLE_HUNK and not any(pair.is_level for pair in pairs):
+    off = 0 if any(pair.is_level for pair in pairs) else len(pairs)
+    if as_moved and off >= _WHOLE_HUNK:
         return moved if as_moved >= as_written else None
     if as_written > as_moved:
-        return run.added if as_written == Fit.LINED_UP else None
+        # If every line is off, the whole hunk may be, and mean to change the depth.
+        may_be_meant = off > 1 and as_moved and _could_start(page, run, solid(moved)[0], step)
+        return run.added if as_written == Fit.LINED_UP and not may_be_meant else None
     first = solid(run.added)[0]
     if as_written == as_moved:
         differs_only_deeper = as_moved and first == solid(moved)[0]
@@ -94,7 +96,8 @@ def _depth_below(page: Page, run: Run) -> int:
 
 def _shows_the_result(run: Run, added: list[str]) -> bool:
     """Whether the hunk shows what the run replaces or parts, in the shape that the file has."""
-    if all(pair.is_level for pair in run.neighbours):
+    seam = [*run.removed[-1:], *filter(None, [run.below])] or run.neighbours
+    if added == run.added and all(pair.is_level for pair in seam):
         return True
     if not (run.removed or (run.above and run.below)):
         return False
@@ -117,8 +120,10 @@ def _fit(page: Page, run: Run, added: list[str], step: str) -> Fit:
     lines = solid(added)
     if _is_foreign(page, run, lines) or not keeps_blocks(page, run, added):
         return Fit.BROKEN
-    depths = [depth_of(run.removed[0].real)] if run.removed else _open_depths(page, run, step)
-    return Fit.LINED_UP if depth_of(lines[0]) in depths else Fit.POSSIBLE
+    replaced = run.removed[0].real if run.removed else None
+    if replaced and blocks.is_closer(replaced) == blocks.is_closer(lines[0]):
+        return Fit.LINED_UP if depth_of(lines[0]) == depth_of(replaced) else Fit.POSSIBLE
+    return Fit.LINED_UP if _could_start(page, run, lines[0], step) else Fit.POSSIBLE
 
 
 def _is_foreign(page: Page, run: Run, lines: list[str]) -> bool:
@@ -131,19 +136,21 @@ def _is_foreign(page: Page, run: Run, lines: list[str]) -> bool:
     return bool(real and used - real) or (bool(slipped) and used == slipped)
 
 
-def _open_depths(page: Page, run: Run, step: str) -> Iterator[int]:
-    """The depths at which a line could be inserted there."""
-    above, below = page.line(run.line_above), page.line(run.line_below)
-    if depth_of(below) > depth_of(above):
-        yield depth_of(below)
-    elif blocks.looks_open(above):
-        yield depth_of(above) + len(step)
-    else:
-        yield from (depth_of(above), depth_of(below))
-        for head in blocks.enclosing(page, run.line_above) if above else ():
-            if depth_of(page.line(head)) <= depth_of(below):
-                break
-            yield depth_of(page.line(head))
+def _could_start(page: Page, run: Run, line: str, step: str) -> bool:
+    """Whether `line` has a depth that a line could have under the one above the run."""
+    above = page.line(run.line_above)
+    below = run.removed[0].real if run.removed else page.line(run.line_below)
+    depth, upper, lower = map(depth_of, (line, above, below))
+    opens = lower > upper or blocks.looks_open(above)
+    heads = (depth_of(page.line(head)) for head in blocks.enclosing(page, run.line_above))
+    if blocks.is_closer(line):
+        return depth == (upper if opens else next((head for head in heads if head < upper), 0))
+    if opens:
+        return depth == (lower if lower > upper else upper + len(step))
+    if blocks.is_declaration(line) and (blocks.is_declaration(below) or below.lstrip()[:1] == "@"):
+        return depth == lower
+    floor = min(lower, depth_of(page.line(run.line_below)))
+    return depth in (upper, lower) or depth in takewhile(lambda head: head >= floor, heads)
 
 
 def _step(page: Page, line: int) -> str:

@@ -57,8 +57,10 @@ def settle(page: Page, hunks: Sequence[Hunk], strict: bool) -> list[Outcome]:
         outcome = miss if isinstance(miss, Miss) else _outcome(case, proposals[n])
         if isinstance(outcome, Miss) and outcome.code == "no_context" and not outcome.region:
             outcome = outcome._replace(region=case.block)
-        if isinstance(outcome, Miss) and 0 <= last_change < n and _IDLE not in mode.barred:
-            outcome = Reading(Hunk(()), 0, (_IDLE,)) if outcome.code != "ambiguous" else None
+        # A hunk that changes nothing can only guide, and only a landmark above a change does.
+        is_idle = hunk.quoted == hunk.result and (n > last_change or not hunk.is_landmark)
+        if isinstance(outcome, Miss) and is_idle and last_change >= 0 and _IDLE not in mode.barred:
+            outcome = Reading(Hunk(()), 0, (_IDLE,))
         elif isinstance(outcome, Reading):
             for taken in set(outcome.liberties).intersection(mode.barred):
                 outcome = Miss("strict", taken.message, proposals[n].starts)

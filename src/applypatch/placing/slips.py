@@ -13,7 +13,7 @@ _GARBLED = (
     "[\xc2-\xf4][\x80-\xbf\u0152-\u0192\u02c6\u02dc\u2013-\u203a\u20ac\u2122]"
     "|[\u251c\u252c\u0393][^\x00-\x7f]|\ufffd"
 )
-_LOST_ACCENT = r"\w\?+\w|\?\?|(?<!\S)\?\w|\w\? [a-z]"
+_LOST_ACCENT = r"\w\?|\?[\w?]"
 
 
 def slip_between(quoted: str, real: str) -> Slip | None:

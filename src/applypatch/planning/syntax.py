@@ -70,9 +70,7 @@ def broken_by_liberties(changes: Iterable[Change], trails: dict[str, Trail]) -> 
         if trail and trail.last_loose and is_certain(change.path) and (fault := _fault(change)):
             line, why = fault
             if blamed := _blamed(change, _last_sound(change, trail), trail.last_loose, line):
-                message = (
-                    f"the hunk fits only loosely, and would break the syntax: line {line}: {why}"
-                )
+                message = f"it fits only loosely, and would break the syntax: line {line}: {why}"
                 problem = Problem("syntax", message, blamed[0], change.name, blamed[1])
                 yield problem._replace(file_lines=(line,), remedy=Remedy("mend_syntax"))
 

@@ -78,44 +78,35 @@ def _alike(key: str, lines: list[str], floor: float) -> list[tuple[float, int]]:
 
 def _aligned(page: Page, quoted: list[str], keys: list[str], start: int) -> list[Difference]:
     """Each quoted line beside the file's that answers to it, with the file's others between."""
-    for top, size in ((start, len(keys)), (start - _SLACK, len(keys) + 2 * _SLACK)):
-        found = page.lines(top, size)
-        real = [fold(line)[:_WIDTH] for line in found]
-        top = max(top, 0)
-        if len(real) == len(keys) and all(map(_answers, keys, real)):
-            return list(map(Difference, range(top, top + size), quoted, found))
-    same = _matched(keys, real, start - top)
-    return list(_between(quoted, found, top, same))
+    top = max(start - _SLACK, 0)
+    found = page.lines(top, start - top + len(keys) + _SLACK)
+    real = [fold(line)[:_WIDTH] for line in found]
+    in_step = [(n, n + start - top) for n in range(len(keys)) if 0 <= n + start - top < len(real)]
+    stretches = Indel.editops(keys, real).as_matching_blocks()
+    worded = [m for m in stretches if compare.distinctive(keys[m.a : m.a + m.size])]
+    with_gaps = [(m.a + k, m.b + k) for m in worded for k in range(m.size)]
+
+    def agreement(pairs: list[tuple[int, int]]) -> int:
+        return sum(keys[a] == real[b] and compare.is_distinctive(keys[a]) for a, b in pairs)
+
+    return list(_between(quoted, found, top, max(in_step, with_gaps, key=agreement)))
 
 
 def _answers(key: str, real: str) -> bool:
     return key == real or bool(key and real and (key in real or fuzz.ratio(key, real) >= _ALIKE))
 
 
-def _matched(keys: list[str], real: list[str], offset: int) -> list[tuple[int, int]]:
-    """The pairs of equal lines that hold the two together: those in stretches with words."""
-    # Lines equal at the expected offset come first, so that a repeated line keeps its place.
-    lead = next((n for n, key in enumerate(keys) if real[n + offset :][:1] == [key]), None)
-    low = max(offset, 0) if lead == 0 and offset >= 0 else 0
-    stretches = Indel.editops(keys, real[low:]).as_matching_blocks()
-    return [
-        (m.a + k, low + m.b + k)
-        for m in stretches
-        if compare.distinctive(keys[m.a : m.a + m.size])
-        for k in range(m.size)
-    ] or [(n, n + offset) for n in range(len(keys)) if 0 <= n + offset < len(real)][:1]
-
-
 def _between(
     quoted: list[str], found: list[str], top: int, same: list[tuple[int, int]]
 ) -> Iterator[Difference]:
+    """The pairs of lines in `same`, and those that lie before, between and after them."""
     if not same:
         return
     (a, b), last = same[0], same[-1]
     yield from (Difference(top, line, None) for line in quoted[: max(a - b, 0)])
     done = max(a - b, 0), max(b - a, 0)
     for a, b in [*same, (len(quoted), last[1] + len(quoted) - last[0])]:
-        rest = zip_longest(quoted[done[0] : a + 1][: a - done[0]], found[done[1] : b])
+        rest = zip_longest(quoted[done[0] : a], found[done[1] : b])
         for k, (one, other) in enumerate(rest):
             yield Difference(top + min(done[1] + k, b), one, other)
         if a < len(quoted):

@@ -1,6 +1,7 @@
 """A diagnosis in words, with only the advice that its sender can follow."""
 
 from collections.abc import Iterator
+from itertools import count
 
 from ...values.remedies import Remedy, Voice
 from ...values.text import printable
@@ -101,9 +102,14 @@ def _nearest(page: Page, diagnosis: Diagnosis, voice: Voice) -> Iterator[str]:
 
 def _differences(page: Page, differences: tuple[Difference, ...]) -> Iterator[str]:
     budget = _DIFFERENCES_BYTES
+    unquoted = {difference.line for difference in differences if difference.quoted is None}
     for k, (line, quoted, found) in enumerate(differences):
         if quoted is None:
-            text = f"Line {line + 1} is not quoted."
+            if line - 1 in unquoted:
+                continue
+            last = next(n for n in count(line) if n + 1 not in unquoted)
+            lines = f"Line {line + 1} is" if last == line else f"Lines {line + 1} to {last + 1} are"
+            text = f"{lines} not quoted."
         elif found is None:
             where = "The file ends before" if line >= len(page) else "Not in the file there"
             text = f"{where}: {spelt_out(quoted, quoted[:1])}"

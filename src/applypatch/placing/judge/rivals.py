@@ -15,7 +15,7 @@ from ..rules import REPAIRS, RULES, may_repair
 from ..rules.limits import Unpinned
 from ..runs import Pair, pairs_of
 from .case import Case
-from .done import already, applied
+from .done import already
 from .near import around, near_misses
 
 
@@ -68,9 +68,7 @@ def _any_place(claim: Claim) -> Miss | None:
     is_pinned = case.guide is not None or hunk.is_landmark or compare.distinctive(hunk.quoted)
     if is_pinned or not claim.took("out_of_order"):
         return None
-    return Miss(
-        "no_context", "the hunk is out of file order, and needs more context", (claim.start,)
-    )
+    return Miss("no_context", "it is out of file order, and needs more context", (claim.start,))
 
 
 def _its_result(claim: Claim) -> Miss | None:
@@ -93,8 +91,7 @@ def _its_result(claim: Claim) -> Miss | None:
                 continue
             if done < end and start < done + len(result) and case.sent.marked("+"):
                 return already(done)
-            why = f"what they would become stands at line {done + 1}"
-            return applied(case) or claim.doubted(why, done)
+            return claim.doubted(f"what they would become stands at line {done + 1}", done)
     return None
 
 

@@ -1,5 +1,7 @@
 """Guard: the slip that kept a hunk from matching does not spread to the lines that it adds."""
 
+from itertools import accumulate
+
 from ...values.remedies import Remedy
 from .. import slips
 from ..compare import fold, words_of
@@ -19,11 +21,24 @@ def find(case: Case, proposal: Proposal, reading: Reading) -> Miss | None:
             message = f"a line with no mark is not line {n + 1} exactly, so it may be a change"
         elif pair.quoted.strip() != pair.real.strip() and _spreads(pair, added, real):
             message = f"line {n + 1} is misquoted, and the added lines may share the slip"
+        elif _lacks_its_comma(pair) and n + 1 in _insertion_points(reading):
+            message = f"line {n + 1} has no comma, which the lines added after it would need"
         else:
             continue
         region = reading.start, reading.end
         return Miss("no_match", message, region=region, remedy=Remedy("quote_exactly"))
     return None
+
+
+def _lacks_its_comma(pair: Pair) -> bool:
+    return pair.quoted.rstrip().endswith(",") and not pair.real.rstrip().endswith(",")
+
+
+def _insertion_points(reading: Reading) -> set[int]:
+    """The lines of the file that have added lines straight above them."""
+    marks = [row[0] for row in reading.hunk.rows]
+    lines = accumulate((mark != "+" for mark in marks), initial=reading.start)
+    return {line for line, mark in zip(lines, marks, strict=False) if mark == "+"}
 
 
 def _spreads(pair: Pair, added: list[str], real: str) -> bool:

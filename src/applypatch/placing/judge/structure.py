@@ -48,6 +48,8 @@ def _sense(line: str) -> list[str]:
 def _moves_a_kept_line(run: Run, added: list[str]) -> bool:
     """Whether a line that the hunk rewrites at its quoted depth would leave its real one."""
     old, new = run.removed, list(map(Pair, solid(run.added), solid(added)))
+    if old and new and not old[0].is_level and Pair(old[0].real, new[0].quoted).is_level:
+        return False  # the added lines were written for the real depth
     by_text = {pair.quoted: pair for pair in old}
     counterparts = old if len(old) == len(new) else [by_text.get(pair.quoted) for pair in new]
     pairs = [(was, now) for was, now in zip(counterparts, new, strict=True) if was]
