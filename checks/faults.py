@@ -42,6 +42,12 @@ MUTATORS = (
         "sync_file_range chmod fchmod fchmodat chown lchown fchown fchownat"
     ).split()
 )
+OWNER, TEAM = 61002, 61000
+# It may read everything, to reach the install, and write only what the group may.
+AS_TEAMMATE = (
+    f"setpriv --reuid=61001 --regid=61001 --groups={TEAM} "
+    "--inh-caps=+dac_read_search --ambient-caps=+dac_read_search"
+).split()
 # Measured from a small parent, since a child's peak RSS starts at that of its parent.
 METER = (
     "import os,sys; _,s,r=os.wait4(os.spawnvp(os.P_NOWAIT,sys.argv[1],sys.argv[1:]),0);"
@@ -140,6 +146,7 @@ class Box:
     ws: Path
 
     def start(self, command: str, wrap: Iterable[str] = ()) -> subprocess.Popen[bytes]:
+        wrap = [*(AS_TEAMMATE if self.cfg.teammate else ()), *wrap]
         home, null = str(self.root / "home"), subprocess.DEVNULL
         env = {k: v for k, v in os.environ.items() if not k.startswith(("XDG_", "GIT_", "CODEX_"))}
         env |= {
@@ -192,6 +199,9 @@ def sandbox(cfg: argparse.Namespace, files: Tree) -> Iterator[Box]:
         for name, text in files.items():
             (root / "ws" / name).parent.mkdir(parents=True, exist_ok=True)
             (root / "ws" / name).write_text(text)
+        for path in (root, *root.rglob("*")) if cfg.teammate else ():
+            os.chown(path, OWNER, TEAM)
+            path.chmod(0o2775 if path.is_dir() else 0o664)
         yield Box(cfg, root, root / "ws")
 
 
@@ -326,19 +336,20 @@ def metadata(cfg: argparse.Namespace) -> list[Check]:
     def trial(case: str) -> Check:
         with sandbox(cfg, {"f": TEXT}) as box:
             f, alias, wrap = box.ws / "f", box.ws / "alias", []
-            f.chmod({"mode": 0o750, "read-only": 0o444}.get(case, 0o644))
+            f.chmod({"mode": 0o770, "read-only": 0o444}.get(case, 0o664))
             if case == "xattr":
                 os.setxattr(f, "user.note", b"kept")
             elif case == "symlink":
                 alias.symlink_to("f")
-            elif case == "read-only" and os.geteuid() == 0:  # make permissions bind root too
+            elif case == "read-only" and os.geteuid() == 0 and not cfg.teammate:
+                # Make permissions bind root too.
                 wrap = ["setpriv", "--bounding-set=-dac_override"]
             target = alias if case == "symlink" else f
 
             def facts() -> object:
                 with suppress(OSError):
                     attrs = {k: os.getxattr(f, k) for k in os.listxattr(f)}
-                    return f.stat().st_mode, target.is_symlink(), attrs
+                    return f.stat().st_mode, f.stat().st_uid, target.is_symlink(), attrs
                 return None
 
             old, before = snapshot(box.ws), facts()
@@ -413,6 +424,11 @@ def main() -> int:
     parser.add_argument("--run", required=True, metavar="CMD", help="shell command under test")
     parser.add_argument("--dialect", choices=["codex", "unified"], default="codex")
     parser.add_argument("--recover", metavar="CMD", help="shell command run before each verdict")
+    parser.add_argument(
+        "--teammate",
+        action="store_true",
+        help="as a user who shares only the files' group, so must write in place; needs root",
+    )
     parser.add_argument("--only", choices=scenarios, action="append", help="may be repeated")
     cfg, began, total, failed = parser.parse_args(), time.monotonic(), 0, []
     for scenario in ["control", *(cfg.only or scenarios)]:

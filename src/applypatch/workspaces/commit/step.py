@@ -62,10 +62,3 @@ class Step:
 def folder_of(path: str) -> str:
     folder = path.rpartition("/")[0]
     return folder if folder and folder[-1] != ":" else folder + "/"
-
-
-def digest_at(path: str) -> tuple[int, int] | None:
-    from ..local.writing import fingerprint_at
-
-    crc, _, size = (fingerprint_at(path) or "").partition(" ")
-    return (int(size), int(crc)) if size else None
