@@ -39,7 +39,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
-      - run: python -m pip install ".[syntax]" hypothesis pytest pytest-xdist
+      - run: python -m pip install ".[syntax]" hypothesis pexpect pytest pytest-xdist
       - name: Test, skipping what needs a program that the runner lacks
         shell: bash
         run: |
