@@ -56,7 +56,7 @@ def lay(top: Path, tree: dict[str, Entry]) -> None:
 def read(top: Path) -> dict[str, Entry]:
     tree: dict[str, Entry] = {}
     for path in top.rglob("*"):
-        name = str(path.relative_to(top))
+        name = path.relative_to(top).as_posix()
         if path.is_symlink():
             tree[name] = "link", os.readlink(path).encode()
         elif path.is_file():
@@ -70,7 +70,7 @@ def judge(command: list[str], case: Case) -> str:
         top = Path(tmp, "ws").resolve()
         lay(top, before)
         env = os.environ | {"HOME": tmp, "XDG_STATE_HOME": f"{tmp}/state"}
-        patch = case["patch"].replace("{WORKSPACE}", str(top)).encode()
+        patch = case["patch"].replace("{WORKSPACE}", top.as_posix()).encode()
         try:
             done = subprocess.run(
                 [*command, *case.get("args", [])],

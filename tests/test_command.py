@@ -7,7 +7,7 @@ import pexpect
 import pytest
 
 import applypatch
-from support import COMMAND, envelope, lay, read, run, update
+from support import COMMAND, WINDOWS, envelope, lay, posix_only, read, run, update
 
 PATCH = update("f", "-a\n+b\n")
 
@@ -68,8 +68,9 @@ def test_a_closed_pipe_or_narrow_locale_does_not_hide_success(ws):
     os.close(reader)
     assert subprocess.run([COMMAND, PATCH], cwd=ws, stdout=writer).returncode == 0
     os.close(writer)
+    shown = "A é\n" if WINDOWS else "A \\xe9\n"
     narrow = os.environ | {"PYTHONIOENCODING": "ascii"}
-    assert run(ws, envelope("*** Add File: é\n"), env=narrow).stdout.endswith("A \\xe9\n")
+    assert run(ws, envelope("*** Add File: é\n"), env=narrow).stdout.endswith(shown)
 
 
 def test_the_common_path_imports_nothing_heavy(ws):
@@ -106,6 +107,7 @@ def at_terminal(ws, patch, options="", answers=(), **env):
     return shown
 
 
+@posix_only("pseudo-terminals")
 def test_a_terminal_gets_a_coloured_diff_unless_it_says_no(ws):
     assert "\x1b[31m-a\x1b[0m" in at_terminal(ws, PATCH, "--dry-run")
     plain = at_terminal(ws, PATCH, NO_COLOR="1")
@@ -113,6 +115,7 @@ def test_a_terminal_gets_a_coloured_diff_unless_it_says_no(ws):
 
 
 @pytest.mark.parametrize(("answer", "after"), [("y", "\x1b[2Jb\rc\n"), ("", "a\n")])
+@posix_only("pseudo-terminals")
 def test_review_shows_escape_sequences_as_text(ws, answer, after):
     shown = at_terminal(ws, update("f", "-a\n+\x1b[2Jb\rc\n"), "--review", [answer])
     assert "\x1b[32m+\\x1b[2Jb\\rc\x1b[0m" in shown
@@ -121,12 +124,14 @@ def test_review_shows_escape_sequences_as_text(ws, answer, after):
 
 
 @pytest.mark.parametrize(("answers", "after"), [(["y", "y"], "x\n"), (["n"], "secret\n")])
+@posix_only("pseudo-terminals")
 def test_review_asks_before_reading_outside(ws, answers, after):
     lay(ws.parent, {"out": "secret\n"})
     at_terminal(ws, update("../out", "-secret\n+x\n"), "--review", answers)
     assert (ws.parent / "out").read_text() == after
 
 
+@posix_only("sessions without a terminal")
 def test_review_with_no_terminal_refuses(ws):
     done = run(ws, "--review", stdin=PATCH, start_new_session=True)
     assert "needs a terminal" in done.stderr

@@ -14,14 +14,14 @@ PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 
 
 def blocks(page, language=""):
-    found = re.findall(r"(?ms)^```(\w*)\n(.*?)^```$", (PROJECT / page).read_text())
+    found = re.findall(r"(?ms)^```(\w*)\n(.*?)^```$", (PROJECT / page).read_text("utf-8"))
     return [text for name, text in found if name == language]
 
 
 def test_the_readme_s_refusal_and_retry(ws):
     patch, answer, retry = blocks("README.md")
     shutil.copytree(PROJECT / "examples/shop", ws, dirs_exist_ok=True)
-    example = (PROJECT / "examples/rounding.patch").read_text()
+    example = (PROJECT / "examples/rounding.patch").read_text("utf-8")
     expected = applypatch.apply_to_files(example, read(ws))
     said = run(ws, stdin=patch).stderr
     shown, real = answer.split()[-1], said.split()[-1]
@@ -48,16 +48,16 @@ def test_the_history_page_s_resume_is_the_readme_s():
 
 
 def test_every_code_and_option_is_listed(ws):
-    page = (PROJECT / "docs/command.md").read_text()
+    page = (PROJECT / "docs/command.md").read_text("utf-8")
     options = set(re.findall(r"(?m)^  (--[a-z-]+)", run(ws, "--help").stdout)) - {"--version"}
     assert [name for name in (*typing.get_args(Code), *options) if f"`{name}" not in page] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for path, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+    for path, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page
         assert target.exists()
         if heading:
-            headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
             assert heading in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]

@@ -5,7 +5,18 @@ import os
 import pytest
 
 import applypatch
-from support import codes, envelope, git, lay, read, refused, snapshot, update
+from support import (
+    codes,
+    envelope,
+    git,
+    lay,
+    needs_links,
+    posix_only,
+    read,
+    refused,
+    snapshot,
+    update,
+)
 
 BYTES = {
     "insert in crlf": (b"a\r\nb\r\n", "+x\n a\n", b"x\r\na\r\nb\r\n"),
@@ -85,6 +96,7 @@ def test_another_hard_link_keeps_the_old_content(ws):
         "*** Delete File: f\n*** Add File: f\n+b\n",
     ],
 )
+@pytest.mark.skipif(not hasattr(os, "setxattr"), reason="only Linux has os.setxattr")
 def test_mode_owner_and_attributes_stay(ws, body):
     lay(ws, {"f": "a\n"})
     owner = (1234, 1234) if os.geteuid() == 0 else (os.geteuid(), os.getegid())
@@ -97,14 +109,18 @@ def test_mode_owner_and_attributes_stay(ws, body):
     assert os.getxattr(ws / change.path, "user.note") == b"kept"
 
 
-@pytest.mark.parametrize("make", ["read-only", "fifo", "folder"])
+@pytest.mark.parametrize(
+    "make", ["read-only", pytest.param("fifo", marks=posix_only("FIFOs")), "folder"]
+)
 def test_what_is_not_a_writable_file_is_refused(ws, make):
     path = ws / "f"
-    {"fifo": os.mkfifo, "folder": os.mkdir}.get(make, lambda p: p.touch(0o444))(path)
+    makers = {"fifo": lambda: os.mkfifo(path), "folder": path.mkdir}
+    makers.get(make, lambda: path.touch(0o444))()
     error = refused(applypatch.apply, envelope("*** Delete File: f\n"), ws)
     assert codes(error) == ["read_only" if make == "read-only" else "not_a_file"]
 
 
+@needs_links
 def test_a_move_takes_the_link_and_not_its_target(ws):
     lay(ws, {"t": "a\n"})
     (ws / "l").symlink_to("t")
@@ -112,6 +128,7 @@ def test_a_move_takes_the_link_and_not_its_target(ws):
     assert (os.readlink(ws / "m"), read(ws)) == ("t", {"t": "b\n", "m": "b\n"})
 
 
+@needs_links
 def test_an_edit_through_a_link_and_one_to_its_target_both_count(ws):
     lay(ws, {"t": "a\nb\n"})
     (ws / "l").symlink_to("t")
@@ -119,6 +136,7 @@ def test_an_edit_through_a_link_and_one_to_its_target_both_count(ws):
     assert (ws / "t").read_text() == "x\ny\n"
 
 
+@needs_links
 def test_nothing_is_written_through_a_link_that_the_patch_removes(ws):
     lay(ws, {"d/f": "a\n"})
     (ws / "l").symlink_to("d")
@@ -131,6 +149,7 @@ def test_nothing_goes_inside_a_file():
     assert codes(refused(applypatch.apply_to_files, patch, {})) == ["not_a_file"] * 2
 
 
+@posix_only("modes")
 def test_git_can_swap_files_and_folders_and_undo_brings_them_back(ws, tmp_path):
     before = {"a": "1\n", "b/c": "2\n", "gone/x": "3\n", "p": "p\n" * 20, "q": "q\n" * 20}
     after = {"a/c": "4\n", "b": "5\n", "p": "q\n" * 20, "q": "p\n" * 20}

@@ -1,7 +1,18 @@
 import pytest
 
 import applypatch
-from support import codes, envelope, lay, read, refused, run, update
+from support import (
+    WINDOWS,
+    codes,
+    envelope,
+    lay,
+    needs_links,
+    posix_only,
+    read,
+    refused,
+    run,
+    update,
+)
 
 
 def add(path):
@@ -13,12 +24,14 @@ def add(path):
     [
         *(".git/config", "sub/.GIT/hooks/x", ".git./x", "git~1/x", ".g\u200cit/x", ".hg/hgrc"),
         *(".ssh/config", ".AWS/x", ".gnupg/x", ".RooIgnore", "d/.applypatchignore"),
-        *(".applypatch-journal", "door/config"),
+        ".applypatch-journal",
+        pytest.param("door/config", marks=needs_links),
     ],
 )
 def test_protected_paths(ws, path):
     (ws / ".git").mkdir()
-    (ws / "door").symlink_to(".git")
+    if path.startswith("door"):
+        (ws / "door").symlink_to(".git")
     assert codes(refused(applypatch.apply, add(path), ws, allow=[ws.parent])) == ["protected"]
 
 
@@ -32,6 +45,7 @@ def test_history_is_protected_inside_a_workspace(state):
 
 
 @pytest.mark.parametrize("path", ["../out/f", "link", "folder/f", "{out}/f"])
+@needs_links
 def test_outside_is_not_read_until_allowed(ws, path):
     out = ws.parent / "out"
     lay(out, {"f": "secret\n"})
@@ -50,7 +64,16 @@ def test_a_sibling_with_the_same_prefix_is_outside(ws):
     assert codes(refused(applypatch.apply, add(f"{ws}2/f"), ws)) == ["outside_workspace"]
 
 
-@pytest.mark.parametrize("path", ["a\0b", "d/", ".", "C:\\x\\y", "\ud800"])
+@pytest.mark.parametrize(
+    "path",
+    [
+        "a\0b",
+        "d/",
+        ".",
+        pytest.param("C:\\x\\y", marks=posix_only("path that is foreign to it")),
+        "\ud800",
+    ],
+)
 def test_impossible_paths(ws, path):
     assert codes(refused(applypatch.apply, add(path), ws)) == ["bad_path"]
 
@@ -63,7 +86,7 @@ def test_the_workspace_is_the_enclosing_repository(ws):
 
 
 def test_home_is_a_workspace_only_when_named(ws, monkeypatch):
-    monkeypatch.setenv("HOME", str(ws))
+    monkeypatch.setenv("USERPROFILE" if WINDOWS else "HOME", str(ws))
     lay(ws, {".git/HEAD": "", "sub/keep": ""})
     assert "--root" in run(ws, stdin=add("f")).stderr
     assert "--root" in run(ws.parent, stdin=add("f")).stderr
@@ -98,6 +121,7 @@ def test_hidden_paths_are_not_suggested(ws):
     )
 
 
+@posix_only("way to remove the current folder")
 def test_a_current_folder_that_is_gone(ws, monkeypatch):
     monkeypatch.chdir(ws)
     ws.rmdir()

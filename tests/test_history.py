@@ -83,11 +83,11 @@ def test_a_state_folder_that_cannot_be_written_costs_only_a_note(ws, state):
 
 @pytest.mark.parametrize("later", ["", "a later line\n"])
 def test_a_format_1_history_opens(ws, later):
-    fixture, folder = PROJECT / "tests/fixtures/history-1", Folder(str(ws)).path
+    fixture, folder = PROJECT / "tests/fixtures/history-1", Folder(ws.as_posix()).path
     shutil.copytree(fixture / "after", ws, dirs_exist_ok=True)
     (record,) = (fixture / "record").iterdir()
     data = base64.b64decode(record.read_text())
-    data = data.replace(b'"WORKSPACE"', json.dumps(str(ws)).encode())
+    data = data.replace(b'"WORKSPACE"', json.dumps(ws.as_posix()).encode())
     stamp, name, _ = record.name.split("-")
     lay(ws / folder, {f"{stamp}-{name}-{len(data)}": data})
     assert [entry.id for entry in applypatch.log(ws)] == [name]

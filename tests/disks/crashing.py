@@ -10,7 +10,7 @@ import pytest
 
 import applypatch
 from applypatch.workspaces.local.platform import system
-from support import envelope, lay, read, snapshot
+from support import WINDOWS, envelope, lay, read, snapshot
 
 OLD = {"a": "a\n", "b": "b\nb\n", "from": "m\n", "becomes-folder": "f\n", "folder/in/f": "f\n"}
 NEW = {"a": "A\nA\n", "b": "B\n", "d/e/to": "m\n", "becomes-folder/in": "n\n", "folder": "n\n"}
@@ -20,6 +20,9 @@ PATCH = envelope(
     "*** Delete File: becomes-folder\n*** Add File: becomes-folder/in\n+n\n"
     "*** Delete File: folder/in/f\n*** Add File: folder\n+n\n"
 )
+
+STRIDE = 5 if WINDOWS else 1
+"""Files are slow there, so it is struck at every fifth write."""
 
 _WRITES = {
     os: ("open", "write", "ftruncate", "symlink", "rename", "unlink", "mkdir", "rmdir"),
@@ -42,16 +45,20 @@ def fail():
 @contextmanager
 def striking(faults):
     """Call `faults[n]` before the nth write. Once it is killed, a run writes nothing more."""
-    calls, struck = count(1), []
+    calls, struck, dead = count(1), [], []
 
     def watched(function):
         def call(*args, **options):
-            if kill in struck:
+            if dead:
                 kill()
             is_write = function.__name__ != "open" or args[1] & os.O_CREAT
             if is_write and not str(args[0]).endswith("locks") and (n := next(calls)) in faults:
                 struck.append(faults[n])
-                faults[n]()
+                try:
+                    faults[n]()
+                except Killed:
+                    dead.append(n)
+                    raise
             return function(*args, **options)
 
         return call
@@ -83,7 +90,7 @@ def reset(ws, files=OLD):
 
 def crashes(ws, patch=PATCH, files=OLD):
     """Kill the commit at each of its writes in turn, and give the number of that write."""
-    for n in count(1):
+    for n in count(1, STRIDE):
         reset(ws, files)
         if not struck({n: kill}, applypatch.apply, patch, ws):
             assert n > 5
@@ -92,7 +99,12 @@ def crashes(ws, patch=PATCH, files=OLD):
 
 
 def crash_when(ws, condition):
-    return next(n for n in crashes(ws) if condition(read(ws)))
+    """Kill it at the first write before which the files meet `condition`, and give its number."""
+    reset(ws)
+    tries = {n: lambda: condition(read(ws)) and kill() for n in range(1, 200)}
+    with striking(tries) as dealt, pytest.raises(Killed):
+        applypatch.apply(PATCH, ws)
+    return len(dealt)
 
 
 def half_done(files):

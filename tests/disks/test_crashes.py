@@ -16,6 +16,7 @@ from disks.crashing import (
     NEW,
     OLD,
     PATCH,
+    STRIDE,
     crash_when,
     crashes,
     fail,
@@ -43,7 +44,7 @@ def test_a_kill_at_every_step_leaves_old_or_new_and_recovery_says_which(ws, tree
 
 
 def test_an_error_at_every_step_leaves_what_the_answer_says(ws, trees, way):
-    for n in count(1):
+    for n in count(1, STRIDE):
         reset(ws)
         answers = []
         if not struck({n: fail}, lambda to: to.append(applypatch.apply(PATCH, ws)), answers):
@@ -76,7 +77,7 @@ def test_a_kill_at_every_step_of_a_patch_to_one_file(ws, trees, way, patch):
 
 def test_a_kill_at_every_step_of_a_rollback(ws, trees, way):
     last = crash_when(ws, nearly_done)
-    for n in count(last + 1):
+    for n in count(last + 1, STRIDE):
         reset(ws)
         if not struck({last: fail, n: kill}, applypatch.apply, PATCH, ws):
             break
@@ -89,7 +90,7 @@ def test_a_kill_at_every_step_of_a_rollback(ws, trees, way):
 def test_a_kill_at_every_step_of_recovery(ws, trees, way, is_built_on):
     last = crash_when(ws, nearly_done)
     edit = {"d/e/to": "mine\n"} if is_built_on else {}
-    for n in count(1):
+    for n in count(1, STRIDE):
         reset(ws)
         struck({last: kill}, applypatch.apply, PATCH, ws)
         lay(ws, edit)

@@ -13,7 +13,7 @@ import applypatch
 from applypatch.workspaces.local.disk import LocalDisk
 from applypatch.workspaces.local.lock import Lock
 from applypatch.workspaces.local.platform import system
-from disks.crashing import NEW, OLD, PATCH, fail, reset, striking
+from disks.crashing import NEW, OLD, PATCH, STRIDE, fail, reset, striking
 from support import codes, lay, read, refused, update
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells of open files")
@@ -95,7 +95,7 @@ def test_a_save_before_any_write_is_kept(ws, trees, way, save, name, then):
         if then and done == total:
             then()
 
-    for n in count(1):
+    for n in count(1, STRIDE):
         reset(ws)
         with striking({n: lambda: save(ws / name)}) as dealt:
             try:

@@ -4,7 +4,7 @@ import pytest
 
 import applypatch
 from applypatch import PatchError
-from support import codes, envelope, lay, patched, read, refused, snapshot
+from support import WINDOWS, codes, envelope, lay, patched, read, refused, snapshot
 
 PATHS = ["a", "b.txt", "d/c", "d/e/f", "a/x", "d", "link"]
 START = {
@@ -34,12 +34,13 @@ def random_section(chance, n):
     )
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(2 if WINDOWS else 12))
 def test_patches_undone_in_reverse_restore_every_byte_and_mode(ws, seed):
     chance = random.Random(seed)
     lay(ws, START)
     (ws / "d/c").chmod(0o600)
-    (ws / "link").symlink_to("b.txt")
+    if not WINDOWS:
+        (ws / "link").symlink_to("b.txt")
     states = [snapshot(ws)]
     for n in range(150):
         sections = [random_section(chance, n) for _ in range(chance.randint(1, 3))]

@@ -43,7 +43,6 @@ class Names:
 
     def forget_listings(self) -> None:
         """For when files have come or gone."""
-        self._folders.clear()
         self._listings.clear()
 
     def _first_spelling(self, folder: str, name: str) -> str:

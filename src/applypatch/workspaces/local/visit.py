@@ -63,8 +63,7 @@ class _Visit:
         ]
         found = [path + end for path in names for end in ("", DONE) if os.path.lexists(path + end)]
         settled = self._committer.recover(found, forget)
-        if found:
-            self._names.forget_listings()
+        self._names.forget_listings()  # they may date from before the lock, too
         return settled
 
     def read_ahead(self, paths: Sequence[str], admitted: Iterable[str]) -> None:
