@@ -111,3 +111,14 @@ def test_a_new_file_of_two_folders_joins_the_one_that_exists(ws, there, made):
     lay(ws, {there: OLD})
     apply(f"--- old/g{EPOCH}\n+++ new/g\n@@ -0,0 +1 @@\n+x\n", ws)
     assert read(ws) == {there: OLD, made: "x\n"}
+
+
+@pytest.mark.parametrize("line", ["- d", " d", "-- d"])
+def test_low_counts_lose_no_removal_that_looks_like_prose(line):
+    diff = NAMES + f"@@ -1,2 +1,2 @@\n-a\n+A\n b\n\n c\n-{line}\n e\n"
+    assert apply_to_files(diff, {"f": f"a\nb\n\nc\n{line}\ne\n"}) == {"f": "A\nb\n\nc\ne\n"}
+
+
+def test_in_an_envelope_a_hunk_goes_on_past_its_counts_at_a_lost_mark():
+    patch = envelope("*** Update File: f\n@@ -1 +1 @@\n-a\n+A\nb\n-c\n")
+    assert apply_to_files(patch, {"f": "a\nb\nc\n"}) == {"f": "A\nb\n"}

@@ -22,6 +22,7 @@ def added(body, path="n.md", files=None):
         "+---\ntitle: Plan\n---\n",
         "+# Plan\n- dig\n- fill\n- rest\n+Done.\n",
         "+# Plan\n\n```sh\nmake\n```\n",
+        "+====\nPlan\n====\n",
         "+1. Dig\n2. Fill\n",
         "+Run:\n+```sh\nmake\n```\n",
         "# Plan\n+Dig.\n+Fill.\n",
@@ -47,6 +48,12 @@ def test_a_body_may_lapse(body):
         ("+a\n```\n", 2),
         ("+a\ntext\n```\n", 3),
         ("+a\nEOF\n", 2),
+        ("+a\n\\n\n", 2),
+        ("+a\n** Add File: m\n+b\n", 2),
+        ("+a\nAdd File: m\n+b\n", 2),
+        ("+a\n*** Add File m\n+b\n", 2),
+        ("+a\n*** Delete m\n", 2),
+        ("+a\n*** End\n", 2),
         ("+a\nNow the second file:\n", 2),
         ("+++\ntitle = 1\n", 1),
         ("+----+\n| a  |\n", 1),
@@ -97,3 +104,8 @@ def test_a_variable_is_no_name(path):
 @pytest.mark.parametrize("path", ["$id.tsx", "routes/$slug/x.tsx", "A$B.java", "$OLD/x", "50%.md"])
 def test_a_name_may_hold_a_dollar(path):
     assert path in added("+x\n", path, {"$OLD/y": ""})
+
+
+@pytest.mark.parametrize("path", ['"n.py', "n.py`", "**n.py**", "n.py (new file)", "n.py\\n+x"])
+def test_what_clings_to_a_path_is_no_part_of_its_name(path):
+    assert "the path alone" in str(refused(added, "+x\n", path))

@@ -208,3 +208,9 @@ def test_counts_grow_as_the_patch_streams():
     assert parser.counts() == [Count("n", 1, 0)]
     parser.feed("2\n*** Update File: f\n*** Move to: g\n@@\n-a\n")
     assert list(map(str, parser.counts())) == ["+2 -0 n", "+0 -1 g"]
+
+
+@pytest.mark.parametrize("header", [" *** Delete File: g", "** Delete File: g", "Delete File: g"])
+def test_a_misplaced_header_is_not_left_out_as_an_idle_hunk(header):
+    patch = update("f", f"@@\n-a\n+b\n@@\n{header}\n")
+    assert "Delete File: g`" in str(refused(apply_to_files, patch, {"f": "a\n", "g": ""}))

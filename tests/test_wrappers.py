@@ -93,6 +93,7 @@ def test_a_command_that_is_not_understood_is_refused(wrapped):
 STRAY = [
     "+x",
     "-x",
+    "-- a bullet that is removed",
     "@@\n x",
     "    @@ -1 +1 @@",
     "> --- a/g\n> +++ b/g",
@@ -160,3 +161,18 @@ def test_a_shells_escapes_are_never_written_into_a_file(opening, escaped, closin
     assert parse(opening + PATCH + closing).operations == parse(PATCH).operations
     after = f"{opening}{PATCH}{closing}\napply_patch \"$(cat <<'EOF'\n{patch}EOF\n)\"\n"
     assert parse(after).operations[1] == parse(patch).operations[0]
+
+
+@pytest.mark.parametrize("rows", ["- d", "--- d", "--d"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"```diff\n{DIFF}```\nAlso:\n```diff\nROWS\n```\n",
+        f"```\n{DIFF}\nROWS\n```\n",
+        f"git apply <<EOF\n{DIFF}\nROWS\nEOF\n",
+        f"{PATCH} c\nROWS\n",
+    ],
+    ids=["a second fence", "the patch's fence", "its here-document", "after an early end"],
+)
+def test_a_removed_line_is_not_taken_for_a_bullet(text, rows):
+    assert "outside any section" in str(refused(parse, text.replace("ROWS", rows)))

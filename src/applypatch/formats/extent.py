@@ -21,15 +21,13 @@ def end_by_counts(cursor: Cursor, start: int, numbers: Range, by_tool: bool) -> 
     after = cursor.after_blanks(end)
     line, more = lines[after], _end_of_marked(cursor, after)
     if more == after:
-        return end
+        return None if cursor.enveloped and _may_be_row(cursor, after) else end
     if cursor.enveloped:
         return None
     if line.rstrip() in ("--", "---"):  # a mail's signature, or a rule
         return end
     if after > end:
-        # Past a blank line, only a row that must match the file can show that the hunk goes on.
-        quotes = line[0] != "+" and any(map(markers.looks_like_change, lines[after:more]))
-        return None if quotes and not line.startswith(("--", "- ")) else end
+        return None if _goes_on_past_blank(lines[after:more]) else end
     was_whole = lines[end - 1][:1] == " " and any(row[:1] in ("+", "-") for row in lines[start:end])
     if was_whole and by_tool and all(row[:1] in "+\r" for row in lines[end:more]):
         raise cursor.refuse("this line is past the counts of its @@ line: correct them", at=end)
@@ -47,6 +45,13 @@ def end_by_marks(cursor: Cursor, at: int) -> int:
         if goes_on or any(map(markers.looks_like_change, lines[start:at])):
             end = at
     return end
+
+
+def _goes_on_past_blank(rows: list[str]) -> bool:
+    """Only a first row that must match the file can show it, and only if changes come of it."""
+    if rows[0][0] == " ":
+        return any(row.startswith(("+", "-")) and not markers.is_rule(row) for row in rows)
+    return rows[0][0] == "-" and markers.looks_like_change(rows[0])
 
 
 def _end_of_marked(cursor: Cursor, start: int) -> int:
@@ -67,7 +72,7 @@ def _end_of_marked(cursor: Cursor, start: int) -> int:
 
 def _may_be_row(cursor: Cursor, at: int) -> bool:
     line = cursor.lines[at]
-    if line.startswith(_NEVER_A_ROW) or line[0] in " -" or markers.marker(line):
+    if line.startswith(_NEVER_A_ROW) or line[0] in " -" or markers.looks_like_marker(line):
         return False
     from .diffs import commits, notices
 

@@ -20,8 +20,9 @@ from .cursor import Cursor
 from .new_file import EVERY_LINE
 
 _MOST_LINES_BEFORE_A_LAPSE = 3
-# A phone number or a vote, a bullet, TOML front matter or a diff's header, a table's border.
-_PLUS_AS_CONTENT = re.compile(r"\+(?:\(?\d(?!\d*[.)] )| \S|\+|=|-+\+)")
+# A phone number or a vote, a bullet, TOML front matter or a diff's header, `+=`, a table's border.
+_PLUS_AS_CONTENT = re.compile(r"\+(?:\(?\d(?!\d*[.)] )| \S|\+|=[^=]|[-=]+\+)")
+_CLOSERS = ("EOF", "PATCH", "'@", '"@', "'", '"', "\\n")
 
 Line = tuple[int, str]  # where a row stands in the patch, and its text
 
@@ -79,6 +80,6 @@ def _starts_lapse(row: str, marked: int, may_open_fence: bool) -> bool:
 
 
 def _is_no_content(run: list[Line], written: list[Line]) -> bool:
-    """A lone last line that closes a here-document, or that introduces the next section."""
+    """A lone last line that closes a wrapper, or that introduces the next section."""
     text = run[0][1].rstrip()
-    return run[0] == written[-1] and (text in ("EOF", "PATCH", "'@") or text.endswith(":"))
+    return run[0] == written[-1] and (text in _CLOSERS or text.endswith(":"))

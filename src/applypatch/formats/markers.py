@@ -24,7 +24,12 @@ _WITH_VALUE = {ADD, DELETE, UPDATE, MOVE, MOVE_TO, RESUME, DROP, ENVIRONMENT}
 _EXACT = {f"*** {name}": (name, "") for name in _BARE}
 _ENDS = (f"*** {END}", "*** End of Patch", "*** End patch")
 _CLOSING = "\"'`)]},;* \t\r"
-_NEAR_MARKER = r"(?i)\s*\*{2,4} ?[a-z]* ?(?:of )?(?:file ?:|to:|patch\W*$|file\W*$)"
+_NEAR_MARKER = (
+    r"(?i:\s*+\*{2,4} ?[a-z]* ?(?:of )?(?:file ?:|to:|patch\W*$|file\W*$))"
+    r"|\*{3} (?:Add|Update|Delete|Move|New|Create|Remove|Rename|End|EOF)\b[^*]*+$"
+    r"|[\s>#*]*+(?:(?:Add|Update|Delete|Move) File: \S|Move to: \S+$|(?:Begin|End) Patch\s*$)"
+)
+_IN_A_NEAR_MARKER = ("***", "File", "Move to", "Patch")
 
 
 def marker(line: str) -> Marker | None:
@@ -70,9 +75,9 @@ def opens_patch(line: str) -> bool:
 
 def looks_like_marker(line: str) -> bool:
     """A marker, a misspelt one, or a line that only a diff would hold."""
-    if line.startswith(("@@", "diff --git ")):
+    if line.startswith(("@@", "diff --git ")) or marker(line):
         return True
-    if "***" not in line[:12]:
+    if not any(word in line for word in _IN_A_NEAR_MARKER):
         return False
     import re
 
@@ -84,8 +89,15 @@ def is_bullet(line: str) -> bool:
     return line.startswith("- ") and not line[2:3].isspace()
 
 
+def is_rule(line: str) -> bool:
+    """Dashes alone: a Markdown rule, or the line above a mail's signature."""
+    return line.startswith("--") and not line.rstrip().strip("-")
+
+
 def looks_like_change(line: str) -> bool:
     """A `+` or `-` line that is no bullet, rule, table border or long option."""
     if line.startswith("+"):
         return bool(line.rstrip().strip("+-=")) or not line.startswith(("+--", "+=="))
-    return line.startswith("-") and not (line.startswith("--") or is_bullet(line))
+    if line.startswith("--"):
+        return line.startswith("-- ") and not is_rule(line)  # a bullet that is removed
+    return line.startswith("-") and not is_bullet(line)

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Sequence
 
+from ..formats.markers import marker
 from ..values.errors import PatchError, refusal
 from ..values.liberties import Liberty
 from ..values.patch import Operation
@@ -14,6 +15,8 @@ _VARIABLE = (
     r"(?:^|(?<=/))(?:\$[A-Z_][A-Z0-9_]+\b|\$env:\w+|%[A-Za-z_]\w+%)"
     r"|^(?:\./)?\$[A-Za-z_]\w*(?=/|$)|\$\{\w+|\$\(\w+"
 )
+_NEVER_FIRST = ('"', "`", "**")
+_NEVER_LAST = ('"', "`", "**", " @@", " (new)", " (new file)")
 
 
 class Names:
@@ -29,10 +32,13 @@ class Names:
             operation = operation._replace(path=self._choose(operation), alias=None, short=None)
         if operation.may_be_cut and operation.hunks:
             self._check_goes_on(operation)
+        if operation.hunks and operation.hunks[-1].is_landmark:
+            self._check_hides_no_header(operation)
         if operation.may_be_copy and self._is_there(operation, operation.path) is False:
             message = "no such file; if it was copied or moved, use svn diff --git"
             raise refusal("not_found", message)
         if (operation.to or operation.kind == "add") and operation.dialect != "git":
+            _check_is_alone(operation.to or operation.path)
             self._check_expanded(operation.to or operation.path)
         return operation
 
@@ -95,6 +101,16 @@ class Names:
             message = "the last hunk is shorter than its @@ line says: send all of it"
             raise refusal("truncated", message)
 
+    def _check_hides_no_header(self, operation: Operation) -> None:
+        """A last hunk that changes nothing may be left out, and an indented header would go too."""
+        headers = [line for line in operation.hunks[-1].quoted if "File:" in line and marker(line)]
+        if not headers:
+            return
+        entry = self._draft.get(self._draft.locate(operation.path))
+        if entry and headers[0] not in entry.file.text:
+            message = f"`{headers[0][:160]}` is read as context: put this header at the margin"
+            raise refusal("parse_error", message)
+
     def _check_expanded(self, path: str) -> None:
         """A new path may hold what looks like a shell variable only in a name that exists."""
         if "$" not in path and "%" not in path:
@@ -111,6 +127,12 @@ class Names:
 
     def _tell(self, words: str, path: str) -> None:
         self._draft.liberties.append(Liberty("other_name", words, path))
+
+
+def _check_is_alone(path: str) -> None:
+    """No file shows that a new path is misspelt, so what clings to it would become its name."""
+    if path.startswith(_NEVER_FIRST) or path.endswith(_NEVER_LAST) or "\\n+" in path:
+        raise refusal("bad_path", "write the path alone, with nothing round it", path=path)
 
 
 def _original(one: str, other: str) -> str | None:

@@ -1,6 +1,7 @@
 """The lines outside every section. Each is a known wrapper or harmless prose, or is refused."""
 
 import re
+from typing import NamedTuple
 
 from ...values.patch import Operation
 from .. import markers
@@ -18,7 +19,6 @@ _STRAY_EDITS = {
     r"\s*+(?:[<-]{3,}+ SEARCH|[>+]{3,}+ REPLACE)": "one format: send the blocks on their own",
     r".*?\"old_?(?i:string|str|text)\"\s*:": "JSON with no text round it",
     r"[\s>]*+(?:@@+ -\d|\+\+\+ \S|diff --git |\\ No newline)": A_HEADER,
-    r"[\s>#*]*+(?:(?:Add|Update|Delete|Move) File: \S|Move to: \S+$)": A_HEADER,
 }
 # What a shell would have changed inside each kind of quote.
 _ESCAPES = {"'": re.compile(r"""'\\''|'"'"'"""), '"': re.compile(r"""\\["$`\\]""")}
@@ -26,11 +26,19 @@ _HALF_A_HEADER = re.compile(r'--- (?:"?a/|/dev/null|[^\t]+\t)')
 _SIGNATURE = re.compile(r"--\s*$|\d+\.\d+|-{4,}\S*$")  # git's version, or a MIME boundary
 
 
+class Block(NamedTuple):
+    """A code fence, here-document or here-string that is still open."""
+
+    closer: str
+    holds_patch: bool
+    """If so, it is no place for prose, and a bullet in it is a removed line."""
+
+
 class Surroundings:
     def __init__(self, cursor: Cursor) -> None:
         self._cursor = cursor
         self._script = Script(cursor)
-        self._closers: list[str] = []
+        self._blocks: list[Block] = []
         self._deliveries: dict[int, Delivery] = {}
         self._commit_starts_at: int | None = None  # counted in operations
         self._quote: str | None = None  # of the shell, open round the current line
@@ -60,6 +68,8 @@ class Surroundings:
 
     def carry(self, start: int) -> None:
         """Note which command, if any, carries the section that was just read from line `start`."""
+        if self._blocks:
+            self._blocks[-1] = self._blocks[-1]._replace(holds_patch=True)
         if self._quote:
             self._check_is_unescaped(_ESCAPES[self._quote], start)
         if delivery := self._script.delivery():
@@ -101,29 +111,41 @@ class Surroundings:
             raise cursor.refuse(
                 "expected a +++ line after this", "truncated" if is_last else "parse_error"
             )
-        may_be_row = cursor.ragged and line.startswith("-") and line != "---"
-        if markers.looks_like_change(line) or may_be_row:
+        if markers.looks_like_change(line) or self._may_be_removed(line):
             raise cursor.refuse(f"this change is outside any section; expected {A_HEADER}")
         follows_diff = self._commit_starts_at not in (None, len(cursor.operations))
         if follows_diff and commits.is_summary(line):
             raise cursor.refuse("the commit's message holds a diff: send the commit's diff alone")
 
+    def _may_be_removed(self, line: str) -> bool:
+        """Whether a line that is a bullet or an option elsewhere could be a hunk's row here."""
+        cursor = self._cursor
+        if not line.startswith("-") or line == "---":
+            return False
+        in_patch = self._blocks and self._blocks[-1].holds_patch and not markers.is_rule(line)
+        return bool(in_patch) or cursor.ragged
+
     def _read_prose(self, line: str) -> None:
         cursor, text = self._cursor, line.strip()
         cursor.allow("wrapper", "skipped text round the patch", "no text round the patch")
+        is_diff = False
         if text.startswith(markers.FENCES):
             fence = text[: len(text) - len(text.lstrip(text[0]))]
             closer = None if text[0] in text[len(fence) :] else fence  # or it is inline code
+            is_diff = text[len(fence) :].strip() in ("diff", "patch")
             cursor.ragged = False
         else:
+            above = cursor.lines[cursor.at - 1]
+            if line.startswith(" ") and markers.is_marker(above, markers.END):
+                cursor.ragged = True  # context: the end marker may have come too soon
             closer = self._script.read(text)
         if closer:
-            self._closers.append(closer)
+            self._blocks.append(Block(closer, is_diff))
             cursor.closer = closer
 
     def _close(self, line: str) -> None:
-        cursor, closer = self._cursor, self._closers.pop()
-        cursor.closer = self._closers[-1] if self._closers else None
+        cursor, closer = self._cursor, self._blocks.pop().closer
+        cursor.closer = self._blocks[-1].closer if self._blocks else None
         cursor.ragged = False
         if closer.startswith(markers.FENCES):
             self._script.end_block()
