@@ -43,7 +43,7 @@ class Body:
         if kind == "update" and not (hunks or self._cursor.resume) and operation.executable is None:
             message = "expected a hunk under this header: @@, then -old and +new lines"
             raise self._cursor.refuse(message, at=self._header)
-        return Operation._make((*operation[:3], hunks, *operation[4:]))  # quicker than `_replace`
+        return operation._replace(hunks=hunks)
 
     def _hunks(self) -> tuple[Hunk, ...]:
         cursor, lines = self._cursor, self._cursor.lines
@@ -62,11 +62,7 @@ class Body:
             line = lines[cursor.at]
             goes_on = line.startswith("@@")
             at_end = not goes_on and markers.is_marker(line, markers.END_OF_FILE)
-            rows = lines[start : end or cursor.at]
-            if self._crlf:
-                rows = [row.removesuffix("\r") for row in rows]
-            while rows and not rows[-1] and not (end or goes_on or at_end):
-                rows.pop()
+            rows = self._rows(start, end or cursor.at, keep_blanks=bool(end or goes_on or at_end))
             is_guide_alone = not any(rows) and (numbers or (anchors and not goes_on))
             if is_guide_alone and cursor.resume:  # it aims a hunk that was kept
                 rows = []
@@ -81,6 +77,15 @@ class Body:
                 cursor.at += 1
             elif not goes_on:
                 return tuple(hunks)
+
+    def _rows(self, start: int, end: int, keep_blanks: bool) -> list[str]:
+        """Empty lines at the end are context only if something shows that the hunk holds them."""
+        rows = self._cursor.lines[start:end]
+        if self._crlf:
+            rows = [row.removesuffix("\r") for row in rows]
+        while rows and not rows[-1] and not keep_blanks:
+            rows.pop()
+        return rows
 
     def _hunk(self, rows: list[str], start: int, anchors: tuple[str, ...], at_end: bool) -> Hunk:
         for row in rows:

@@ -2,7 +2,7 @@
 
 A line is passed in just three ways:
 
-- as a marker of the envelope, here;
+- as a marker of the envelope, or one that says nothing, here;
 - as part of a section, whose reader returns an operation or refuses;
 - by `Surroundings`, which knows wrappers and commit messages, and refuses all else that could be
   an edit.
