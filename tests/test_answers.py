@@ -265,3 +265,69 @@ def test_one_block_of_two_is_corrected():
     error = refused(applypatch.apply, block("one", "1") + block("deux", "2"), memory)
     applypatch.apply(f"{str(error).splitlines()[-1]}\n{block('two', '2')}", memory)
     assert memory.files == {"f": "1\n2\n"}
+
+
+STALE, FRESH = F + "@@\n-rate = 0\n+rate = 2\n", F + "@@\n-rate = 1\n+rate = 2\n"
+
+
+@pytest.mark.parametrize(
+    "end", ["*** Delete File: c\n", "*** Move File: c -> d\n*** Delete File: ./d\n"]
+)
+def test_later_work_is_noticed_in_a_file_that_is_moved_and_then_deleted(end):
+    kept = Refused({"f.py": THREE, "b": "old\n"}, "*** Move File: b -> c\n" + end + STALE)
+    kept.files["b"] = "mine\n"
+    assert codes(refused(kept.answer, FRESH)) == ["changed"]
+    assert kept.files["b"] == "mine\n"
+
+
+def test_dropping_the_new_half_of_a_rewrite_keeps_the_file():
+    rewrite = "*** Delete File: f.py\n*** Add File: f.py\n+# ... rest unchanged ...\n"
+    kept = Refused({"f.py": THREE}, NEW + rewrite)
+    assert kept.answer("*** Drop: op[2]\n") == {"f.py": THREE, "n": "n\n"}
+    assert [liberty.code for liberty in kept.result.liberties] == ["left_out"]
+
+
+def test_dropping_the_deletion_does_not_confirm_the_overwrite():
+    rewrite = "*** Delete File: b\n*** Add File: b\n+new\n"
+    kept = Refused({"f.py": THREE, "b": "old\n"}, rewrite + STALE, overwrite=True)
+    kept.files["b"] = "mine\n"
+    assert codes(refused(kept.answer, FRESH + "*** Drop: op[0]\n")) == ["changed"]
+    assert kept.answer(FRESH + "*** Drop: op[0]\n*** Drop: op[1]\n")["b"] == "mine\n"
+
+
+@pytest.mark.parametrize("rows", ["", TAX.removeprefix("@@\n")])
+def test_a_line_number_is_asked_for_again_if_the_file_has_changed(rows):
+    kept, above = Refused({"f.py": THREE}, F + TAX), "import os\n" * 5
+    kept.files["f.py"] = above + THREE
+    assert codes(refused(kept.answer, F + "@@ -8,1 +8,1 @@\n" + rows)) == ["ambiguous"]
+    assert kept.answer(F + "@@ -13,1 +13,1 @@\n" + rows) == {"f.py": above + taxed("gross")}
+
+
+def test_a_hunk_that_gives_way_to_an_unlike_answer_is_reported():
+    kept = Refused({"f.py": THREE}, NEW + STALE)
+    kept.answer(F + "@@\n-def net():\n+def nett():\n")
+    assert "f.py, hunk 1: left out, as its answer changes other lines" in str(kept.result)
+
+
+def test_a_refused_resume_says_that_its_answers_must_be_sent_again():
+    kept = Refused({"f.py": THREE}, STALE + TAX)
+    said = str(refused(kept.answer, FRESH))
+    assert "Send them all again" in said
+    assert "Send only" not in said
+
+
+def test_an_answer_in_another_format_is_told_so():
+    kept = Refused({"f.py": THREE}, NEW + STALE)
+    edit = {"path": "f.py", "old_string": "rate = 1", "new_string": "rate = 2"}
+    sent = json.dumps(edit | {"resume": kept.error.resume})
+    assert "in the format" in str(refused(applypatch.apply, sent, kept.memory))
+
+
+@pytest.mark.parametrize(
+    ("numbered", "code"),
+    [("@@ -8,1 +8,1 @@" + TAX[2:], "ambiguous"), ("@@ -7,0 +8,1 @@\n+    check()\n", "changed")],
+)
+def test_a_kept_line_number_is_not_trusted_in_a_file_that_has_changed(numbered, code):
+    kept = Refused({"f.py": THREE, "g.py": THREE}, "*** Update File: g.py\n" + numbered + STALE)
+    kept.files["g.py"] = "import os\n" * 5 + THREE
+    assert codes(refused(kept.answer, FRESH)) == [code]

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import time
 
 import pytest
 
@@ -135,11 +136,26 @@ def test_a_resume_from_another_folder_edits_the_same_files(ws):
     assert read(ws) == {"d/f": TEXT.replace("line 1\n", "edit 1\n"), "old": "mine\n"}
 
 
-def test_a_patch_kept_in_version_1_is_resumed(ws):
-    fixture = PROJECT / "tests/fixtures/kept-1"
-    shutil.copytree(fixture / "before", ws, dirs_exist_ok=True)
-    (stored,) = fixture.glob("kept-*")
+@pytest.fixture
+def old_version(ws):
+    """A workspace with a patch kept in version 1, and the folder that it was laid out from."""
+    old_version = PROJECT / "tests/fixtures/kept-1"
+    shutil.copytree(old_version / "before", ws, dirs_exist_ok=True)
+    (stored,) = old_version.glob("kept-*")
     text = stored.read_text().replace('"WORKSPACE"', json.dumps(ws.as_posix()))
     lay(ws / Folder(ws.as_posix()).path, {stored.name: text})
-    applypatch.apply((fixture / "answer.patch").read_text(), ws)
-    assert read(ws) == read(fixture / "after")
+    return old_version
+
+
+def test_a_deletion_kept_in_version_1_spares_later_work(ws, old_version):
+    lay(ws, {"old.txt": "mine\n"})
+    os.utime(ws / "old.txt", (time.time() + 5,) * 2)
+    answer = (old_version / "answer.patch").read_text()
+    assert codes(refused(applypatch.apply, answer, ws)) == ["changed"]
+    applypatch.apply(answer.replace("*** End Patch", "*** Drop: op[1]\n*** End Patch"), ws)
+    assert read(ws) == read(old_version / "after") | {"old.txt": "mine\n"}
+
+
+def test_a_patch_kept_in_version_1_is_resumed(ws, old_version):
+    applypatch.apply((old_version / "answer.patch").read_text(), ws)
+    assert read(ws) == read(old_version / "after")

@@ -101,7 +101,7 @@ class Store:
                 self._shelf.remove(name)
 
     def kept(self, id: str) -> "Kept":
-        from .resume import Kept
+        from .resume import Kept, kept_in_version_1
 
         try:
             if not id.isalnum() or self._has_lapsed(f"kept-{id}"):
@@ -115,7 +115,9 @@ class Store:
             raise refusal("resume", f"{message}: send the whole patch")
         if data["kept"] is None:
             raise refusal("resume", f"the id {id} is already used: that patch has been applied")
-        return Kept.from_json(data["kept"], data["format"])
+        if data["format"] == 1:
+            return kept_in_version_1(data["kept"], self._shelf.stat(f"kept-{id}").time)
+        return Kept.from_json(data["kept"])
 
     def _records(self) -> list[str]:
         names = self._shelf.names()

@@ -19,11 +19,16 @@ def offer(id: str, problems: Sequence["Problem"], voice: Voice) -> str:
     failures = [problem for problem in problems if problem.code != "already_applied"]
     what, form = voice.unit, voice.form
     words = ["The rest is kept."]
-    if failures and form == "patch":
+    if any(problem.code in ("resume", "changed") for problem in failures):
+        words = ["The first patch is still kept, but not these answers."]
+        words.append("Send them all again, with one for each failure above.")
+        words.append(_how_to_drop(failures[0], form))
+    elif failures and form == "patch":
         words += _for_a_patch(failures)
+        words.append(_how_to_drop(failures[0], form))
     elif failures:
         words.append(f"Send only a corrected {what} for each that failed, in order.")
-        words.append("One with no old and no new text drops it.")
+        words.append(_how_to_drop(failures[0], form))
     if len(failures) < len(problems):
         words.append(f"Send nothing for the {what} that is already applied.")
     if form == "edit":
@@ -34,7 +39,7 @@ def offer(id: str, problems: Sequence["Problem"], voice: Voice) -> str:
 
 def _for_a_patch(failures: Sequence["Problem"]) -> list[str]:
     parts = sorted({"section" if it.hunk is None else "hunk" for it in failures})
-    codes, first = {problem.code for problem in failures}, failures[0]
+    codes = {problem.code for problem in failures}
     words = [
         f"Send only a corrected {' or '.join(parts)} for each failure, in order"
         + (", under its file's header." if "hunk" in parts else ".")
@@ -43,5 +48,11 @@ def _for_a_patch(failures: Sequence["Problem"]) -> list[str]:
         words.append("To place a hunk, send just its landmark or @@ line, without the hunk.")
     if not codes.isdisjoint(MISNAMED):
         words.append("To mend an update's path, send just the right header.")
+    return words
+
+
+def _how_to_drop(first: "Problem", form: str) -> str:
+    if form != "patch":
+        return "One with no old and no new text drops it."
     hunk = "" if first.hunk is None else f" hunk {first.hunk + 1}"
-    return [*words, f"To give one up, send a line like `*** Drop: op[{first.op}]{hunk}`."]
+    return f"To give one up, send a line like `*** Drop: op[{first.op}]{hunk}`."

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 from ...planning import Tree
 from ...values.errors import Code, PatchError, refusal
-from ...values.liberties import Liberty
-from ...values.patch import Drop, Kind, Operation, Patch
+from ...values.patch import Kind, Operation, Patch
 from .answers import Answers
-from .kept import Kept, at_stake, codes_by_operation, digest_at
+from .kept import Kept
+from .opening import opened
 from .pairing import pair
 from .sections import Section, is_header
-from .units import Unit, mended, units_of
+from .units import Unit, units_of
 
 # The kinds of section that can answer one that failed, where both name the same file.
 _ANSWERED_BY: dict[Kind, tuple[Kind, ...]] = {
@@ -28,14 +28,12 @@ _WRONG_PATH |= {"outside_workspace", "ignored", "protected"}
 
 def join(kept: Kept, patch: Patch, tree: Tree) -> Patch:
     """The whole patch. What `patch` holds besides answers comes at its end."""
-    sections = _sections(kept, tree)
-    _drop(sections, patch.drops)
+    sections = opened(kept, patch.drops, tree)
     answers = Answers(_without_repeats(patch.operations, sections), tree)
     for section in sections:
         _answer_section(section, answers)
-    liberties = list(patch.liberties)
     for group in _by_file(sections, answers):
-        liberties += _answer_units(group, answers)
+        _answer_units(group, answers)
     answers.skip_bare_headers(section.operation.path for section in sections)
     for section in sections:
         if section.fault in _WRONG_PATH and (answer := answers.take_kin(section)):
@@ -50,36 +48,8 @@ def join(kept: Kept, patch: Patch, tree: Tree) -> Patch:
         if (is_header(operation) and not operation.to) or not all(h.rows for h in operation.hunks):
             message = "no hunk failed in this file, so this needs lines of its own: resume again"
             raise refusal("resume", message, path=operation.path)
-    return patch._replace(operations=tuple(operations), liberties=tuple(liberties), drops=())
-
-
-def _sections(kept: Kept, tree: Tree) -> list[Section]:
-    """The kept operations with their failures, as far as those hold for the files of today."""
-    now = {path: digest_at(tree, path) for path in kept.digests}
-    changed = {path for path, digest in now.items() if digest != kept.digests[path]}
-    unconfirmed = {path for path in changed if now[path]}
-    sections, all_codes = [], codes_by_operation(kept.failures)
-    for n, operation in enumerate(kept.operations):
-        codes = all_codes.get(n, {})
-        if operation.path in changed:  # then a hunk that was already applied is tried again
-            codes = {hunk: code for hunk, code in codes.items() if code != "already_applied"}
-        if not unconfirmed.isdisjoint(at_stake(operation)):
-            codes.setdefault(None, "changed")
-            unconfirmed.difference_update(at_stake(operation))
-        sections.append(Section(n, operation, codes))
-    return sections
-
-
-def _drop(sections: list[Section], drops: Iterable[Drop]) -> None:
-    named: dict[int, set[int | None]] = defaultdict(set)
-    for op, hunk in drops:
-        named[op].add(hunk)
-    for op, hunks in named.items():
-        if op not in range(len(sections)):
-            raise refusal(
-                "resume", "the kept patch has no such section to drop: resume again", op=op
-            )
-        sections[op].drop(hunks)
+    liberties = (*patch.liberties, *(it for section in sections for it in section.left_out))
+    return patch._replace(operations=tuple(operations), liberties=liberties, drops=())
 
 
 def _without_repeats(answers: Iterable[Operation], sections: list[Section]) -> list[Operation]:
@@ -127,23 +97,12 @@ def _by_file(sections: list[Section], answers: Answers) -> Iterable[list[Section
     return sorted(groups.values(), key=lambda group: bool(group[-1].operation.to))
 
 
-def _answer_units(group: list[Section], answers: Answers) -> list[Liberty]:
-    """Mend one file's failed units. Says which were left out as already applied."""
+def _answer_units(group: list[Section], answers: Answers) -> None:
+    """Mend one file's failed units."""
     failed = [unit for section in group for unit in section.failed]
     given = iter(pair(failed, _without_repeated_units(_take_units(group, answers), group)))
-    left_out = []
     for section in group:
-        units: list[Unit] = []
-        for unit in section.units:
-            if unit.code and (mine := next(given)):
-                units += [it._replace(code=None) for it in mended(unit, mine)]
-            elif unit.code == "already_applied":
-                said, path = "left out, as it was already applied", section.operation.path
-                left_out.append(Liberty("left_out", said, path, unit.numbers[-1]))
-            else:
-                units.append(unit)
-        section.units = units
-    return left_out
+        section.mend(given)
 
 
 def _take_units(group: list[Section], answers: Answers) -> list[Unit]:
@@ -155,6 +114,7 @@ def _take_units(group: list[Section], answers: Answers) -> list[Unit]:
             is_other_form = bool(answer.replacements) != bool(operation.replacements)
             kinds: tuple[Kind, ...] = ("update", "move") if path == operation.path else ("update",)
             if is_other_form or not answers.take(path, *kinds):
+                last.has_other_form = is_other_form and answer.kind == "update"
                 break
             if answer.to:
                 last.take_header(answer)

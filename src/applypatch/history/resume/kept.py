@@ -1,17 +1,19 @@
 """A refused patch, as it waits for its answers."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ...planning import Tree
-from ...values.errors import Code, PatchError, Problem
+from ...values.errors import Code, Problem
 from ...values.files import Digest
 from ...values.offer import MISNAMED
 from ...values.patch import Hunk, Operation, Replacement, join
+from .stakes import at_stake, digest_at
 from .units import units_of
 
 _WORTH_KEEPING = 200  # characters; a shorter section is retyped sooner than the offer is read
+# What a refusal says of such a hunk holds only while its file is unchanged.
+_PERISHABLE = ("already_applied", "ambiguous")
 
 
 class Failure(NamedTuple):
@@ -27,7 +29,7 @@ class Kept(NamedTuple):
     operations: tuple[Operation, ...]
     failures: tuple[Failure, ...]
     digests: dict[str, Digest | None]
-    """By path, the files that it takes on trust: see `at_stake`, and hunks already applied."""
+    """By path, the files that it takes on trust: `at_stake`, `_PERISHABLE`, numbered hunks."""
 
     def seen_from(self, base: str) -> "Kept":
         """With paths that name the same files from another folder."""
@@ -41,11 +43,7 @@ class Kept(NamedTuple):
         return self._asdict() | {"operations": list(map(_operation_to_json, self.operations))}
 
     @classmethod
-    def from_json(cls, data: dict[str, Any], version: int) -> "Kept":
-        if version == 1:  # it has no digests, and does not say why a hunk failed
-            failures = [[op, None, code] for op, code, _ in data["failures"] if code]
-            failures += [[op, n, "no_match"] for op, _, hunks in data["failures"] for n in hunks]
-            data = data | {"failures": failures, "digests": {}}
+    def from_json(cls, data: dict[str, Any]) -> "Kept":
         return cls(
             data["base"],
             tuple(map(_operation_from_json, data["operations"])),
@@ -62,9 +60,11 @@ def keep(
     codes = codes_by_operation(failures)
     if not any(_saves_typing(op, codes.get(n, {})) for n, op in enumerate(operations)):
         return None
-    paths = [path for operation in operations for path in at_stake(operation)]
-    paths += [operations[op].path for op, _, code in failures if code == "already_applied"]
-    return Kept(base, tuple(operations), failures, {path: digest_at(tree, path) for path in paths})
+    paths = [path for paths in at_stake(operations) for path in paths]
+    paths += [operations[op].path for op, _, code in failures if code in _PERISHABLE]
+    paths += [it.path for it in operations if any(hunk.line is not None for hunk in it.hunks)]
+    digests = {path: digest_at(tree, path) for path in dict.fromkeys(paths)}
+    return Kept(base, tuple(operations), failures, digests)
 
 
 def codes_by_operation(failures: Sequence[Failure]) -> dict[int, dict[int | None, Code]]:
@@ -72,26 +72,6 @@ def codes_by_operation(failures: Sequence[Failure]) -> dict[int, dict[int | None
     for op, hunk, code in failures:
         codes.setdefault(op, {})[hunk] = code
     return codes
-
-
-def at_stake(operation: Operation) -> list[str]:
-    """The paths whose files an operation would delete or replace, with no hunk to check them."""
-    if operation.kind not in ("add", "delete"):
-        return [operation.to] if operation.to else []
-    return [path for path in (operation.path, operation.alias, operation.short) if path]
-
-
-def digest_at(tree: Tree, path: str) -> Digest | None:
-    """Of a link and its target together, since a patch writes through it."""
-    with suppress(PatchError):
-        key = tree.locate(path)
-        if file := tree.read(key):
-            size, crc = file.checksum()
-            with suppress(PatchError):
-                if file.kind == "link" and (target := tree.read(tree.follow(key))):
-                    crc ^= target.checksum()[1]
-            return size, crc
-    return None
 
 
 def _saves_typing(operation: Operation, codes: dict[int | None, Code]) -> bool:

@@ -8,8 +8,7 @@ unanswered, so doubt leaves it without one: taking a wrong answer would lose its
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ...placing.compare import words_of
-from .units import Unit, changed_lines
+from .units import Unit, changed_lines, is_alike
 
 
 def pair(failed: Sequence[Unit], answers: Sequence[Unit]) -> list[list[Unit]]:
@@ -98,8 +97,6 @@ class _Pairing:
         """Whether it shares a line with failure `n` or, if with none, most of its words."""
         if not answer.change:
             return self._failed[n].is_aimable
-        own, lines = self._lines[n], changed_lines(answer.change)
-        if own & lines or self._owner(answer) is not None:
-            return bool(own & lines)
-        one, other = (set(words_of(" ".join(it))) for it in (own, lines))
-        return 2 * len(one & other) > min(len(one), len(other))
+        if self._owner(answer) is not None:
+            return not self._lines[n].isdisjoint(changed_lines(answer.change))
+        return is_alike(self._failed[n].change, answer.change)

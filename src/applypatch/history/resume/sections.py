@@ -5,24 +5,36 @@ from difflib import SequenceMatcher
 from posixpath import basename, splitext
 
 from ...values.errors import Code, Problem, refusal
+from ...values.liberties import Liberty
 from ...values.patch import Hunk, Operation, Replacement
-from .units import Unit, changed_lines, is_withdrawal, parts_of, units_of
+from .units import Unit, changed_lines, is_alike, is_withdrawal, mended, parts_of, units_of
 
-_HOW = "resume again with an answer to every failure"
-_UNANSWERED = f"this failed {{}} is left unanswered: {_HOW}"
+_UNANSWERED = "this failed {} is left unanswered"
+_OTHER_FORM = "; its answer must be in the format in which it was first sent"
 _OWN_HEADER = "; a landmark sent alone needs a header of its own if a hunk follows it"
+_OUT_OF_DATE = "the file has changed since the patch was kept, and only a number places this hunk"
 _CHANGED = (
     "the file has changed since the patch was kept, and this would destroy it: read it, and "
-    f"{_HOW}, this section included"
+    "send this section again to confirm it"
 )
 
 
 class Section:
-    def __init__(self, op: int, operation: Operation, codes: Mapping[int | None, Code]) -> None:
-        self.op, self.operation = op, operation
+    def __init__(
+        self, op: int, operation: Operation, codes: Mapping[int | None, Code], has_changed: bool
+    ) -> None:
+        """`has_changed` is whether its file is known to have changed since it was kept."""
+        if has_changed:  # then a hunk that was already applied is tried again
+            codes = {hunk: code for hunk, code in codes.items() if code != "already_applied"}
+        self.op, self.operation, self._has_changed = op, operation, has_changed
         self.fault = codes.get(None)
         """Why it failed as a whole, until that is answered."""
         self.units = units_of(operation, codes)
+        if has_changed:
+            self.units = [unit.unnumbered() for unit in self.units]
+        self.left_out: list[Liberty] = []
+        self.has_other_form = False
+        """Whether hunks were sent in answer to its string edits, or those to its hunks."""
         self._before: list[Operation] = []  # answers ahead of it, or in its place
         self._is_given_up = False
 
@@ -70,6 +82,21 @@ class Section:
         self.units = units
         return None
 
+    def mend(self, given: Iterator[list[Unit]]) -> None:
+        """Take from `given` the answers to each of its failed units."""
+        units: list[Unit] = []
+        for unit in self.units:
+            if unit.code and (answers := next(given)):
+                units += self._mended(unit, answers)
+            elif unit.code == "already_applied":
+                self.leave_out("it was already applied", unit.numbers[-1])
+            else:
+                units.append(unit)
+        self.units = units
+
+    def leave_out(self, why: str, hunk: int | None = None) -> None:
+        self.left_out.append(Liberty("left_out", f"left out, as {why}", self.operation.path, hunk))
+
     def is_kin(self, answer: Operation) -> bool:
         """Whether an answer that names another file is this section again, with its path mended."""
         operation = self.operation
@@ -78,8 +105,8 @@ class Section:
         if answer.to == operation.to and (answer.to or is_header(answer)):
             return True
         one, other = (splitext(basename(it.path).lower())[0] for it in (operation, answer))
-        is_alike = SequenceMatcher(None, one, other).ratio() >= 0.7
-        return is_alike or not _content(operation).isdisjoint(_content(answer))
+        has_like_name = SequenceMatcher(None, one, other).ratio() >= 0.7
+        return has_like_name or not _content(operation).isdisjoint(_content(answer))
 
     def unanswered(self) -> Iterator[Problem]:
         path, what = self.operation.path, "edit" if self.operation.replacements else "hunk"
@@ -88,8 +115,11 @@ class Section:
         elif self.fault:
             yield Problem("resume", _UNANSWERED.format("section"), self.op, path)
         for unit in self.units:
-            if unit.needs_answer:
-                message = _UNANSWERED.format(what) + (_OWN_HEADER if unit.is_aimable else "")
+            if unit.code == "changed":
+                yield Problem("changed", _OUT_OF_DATE, self.op, path, unit.numbers[-1])
+            elif unit.needs_answer:
+                hint = _OTHER_FORM if self.has_other_form else _OWN_HEADER * unit.is_aimable
+                message = _UNANSWERED.format(what) + hint
                 yield Problem("resume", message, self.op, path, unit.numbers[-1])
 
     def operations(self) -> list[Operation]:
@@ -103,6 +133,16 @@ class Section:
             operation = operation._replace(may_be_cut=False)
         is_gone = self._is_given_up or (is_header(operation) and not operation.to)
         return self._before if is_gone else [*self._before, operation]
+
+    def _mended(self, failed: Unit, answers: list[Unit]) -> list[Unit]:
+        units = [unit._replace(code=None) for unit in mended(failed, answers)]
+        if self._has_changed and failed.code == "ambiguous":
+            # The number that the refusal gave for one place may now be another's.
+            units = [unit.unnumbered() for unit in units]
+        is_kept = any(is_alike(failed.change, unit.change) for unit in units)
+        if units and changed_lines(failed.change) and not is_kept:
+            self.leave_out("its answer changes other lines", failed.numbers[-1])
+        return units
 
 
 def is_header(answer: Operation) -> bool:

@@ -7,6 +7,7 @@ a line number. `parts_of` puts them together again.
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ...placing.compare import words_of
 from ...values.errors import Code
 from ...values.offer import AIMABLE
 from ...values.patch import Hunk, Operation, Replacement
@@ -33,6 +34,15 @@ class Unit(NamedTuple):
     @property
     def needs_answer(self) -> bool:
         return self.code not in (None, "already_applied")
+
+    def unnumbered(self) -> "Unit":
+        """Without line numbers that may be out of date. It fails if it has nothing else."""
+        change, guides = self.change, tuple(guide._replace(line=None) for guide in self.guides)
+        if isinstance(change, Hunk) and change.line is not None:
+            if not change.quoted:
+                return self._replace(code=self.code or "changed")
+            change = change._replace(line=None)
+        return self._replace(guides=guides, change=change)
 
 
 def units_of(operation: Operation, codes: Mapping[int | None, Code] = {}) -> list[Unit]:
@@ -86,6 +96,13 @@ def changed_lines(change: Part | None) -> set[str]:
         old, new = set(change.old.split("\n")), set(change.new.split("\n"))
         rows = [*("-" + line for line in old - new), *("+" + line for line in new - old)]
     return {row[0] + row[1:].strip() for row in rows if any(map(str.isalnum, row))}
+
+
+def is_alike(one: Part | None, other: Part | None) -> bool:
+    """Whether two changes share a line, or most of the shorter one's words."""
+    lines, others = changed_lines(one), changed_lines(other)
+    words, other_words = (set(words_of(" ".join(it))) for it in (lines, others))
+    return bool(lines & others) or 2 * len(words & other_words) > min(len(words), len(other_words))
 
 
 def is_withdrawal(change: Part | None) -> bool:

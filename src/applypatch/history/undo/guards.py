@@ -13,7 +13,7 @@ from ...values.edits import line_start, skip_lines
 from ...values.errors import PatchError, refusal
 from ...values.text import BOM, count_lines, lines_of
 from ..spots import HEADS_REACH, heads_at
-from .search import Search
+from .search import Bound, Search
 
 _NEAR = 3  # lines on either side, among which a removed line would be a double
 
@@ -25,6 +25,23 @@ _ORPHANED = "lines have been added since to a block that the patch opened or cha
 
 def stuck(why: str) -> PatchError:
     return refusal("overlap", why)
+
+
+def check_place(search: Search, at: int) -> None:
+    """The guards that hold however the place was found."""
+    _check_heads(search, at)
+    _check_structure(search, at)
+    _check_doubles(search, at)
+
+
+def check_rivals(search: Search, at: int, above: Bound, below: Bound) -> None:
+    """Where its context has been copied, more than the longer match must speak for a place."""
+    new = search.spot.new
+    sides = [side for side, edge in ((above, at), (below, at + len(new))) if side.at == edge]
+    is_settled = any(not side.rivals if len(sides) == 2 else not side.is_copied for side in sides)
+    rivals = {*above.rivals, *(end - len(new) for end in below.rivals)} - {at}
+    if not is_settled or (new and any(search.stands(new, rival) for rival in rivals)):
+        raise stuck(TWINNED)
 
 
 def check_lost_side(search: Search, at: int, is_above: bool) -> None:
@@ -41,8 +58,9 @@ def check_lost_side(search: Search, at: int, is_above: bool) -> None:
 
 def check_taken_back(search: Search, at: int) -> None:
     """The old lines stand here again. If the new ones also stand somewhere, these may be a copy."""
-    check_heads(search, at)
     spot = search.spot
+    if any(map(search.lines_like, search.missing_heads(at))):
+        raise stuck(TWINNED)
     above, below = search.context(spot.above.tie, True), search.context(spot.below.tie, False)
     for place in search.places(above + spot.new + below):
         start, end = place + len(above), place + len(above + spot.new)
@@ -59,14 +77,26 @@ def check_lines_put_above(page: Page, start: int, at: int) -> None:
         raise stuck(EDITED)
 
 
-def check_heads(search: Search, at: int) -> None:
-    """The edit's block may have been renamed. If it is still in the file, it must be this one."""
-    for head in search.missing_heads(at):
-        if search.places(head + "\n") or search.places(head + "\r\n"):
+def _check_heads(search: Search, at: int) -> None:
+    """The edit's block may have been renamed. If it is still in the file, it must be this one.
+
+    Or else the edit has left it with all of its context, as when a function is split in two.
+    """
+    heads = [it for head in search.missing_heads(at) for it in search.lines_like(head)]
+    if not heads:
+        return
+    spot, page, end = search.spot, search.page(), at + len(search.spot.new)
+    if not search.has_all_context(at, end):
+        raise stuck(EDITED)
+    moved = range(page.line_at(at) - len(search.above), page.line_at(end) + len(search.below))
+    known = set(distinctive([*search.above, *lines_of(spot.new + spot.old), *search.below]))
+    for head in map(page.line_at, heads):
+        left = (page.line(n) for n in range(head, blocks.end_of(page, head)) if n not in moved)
+        if not known.isdisjoint(distinctive(left)):
             raise stuck(EDITED)
 
 
-def check_structure(search: Search, at: int) -> None:
+def _check_structure(search: Search, at: int) -> None:
     """Neither end may run into another line, and the next line must keep its parent."""
     spot, end = search.spot, at + len(search.spot.new)
     was_first, was_last = spot.old.startswith(BOM), spot.old[-1:] not in ("", "\n")
@@ -78,7 +108,7 @@ def check_structure(search: Search, at: int) -> None:
         raise stuck(_ORPHANED)
 
 
-def check_doubles(search: Search, at: int) -> None:
+def _check_doubles(search: Search, at: int) -> None:
     """No removed line has come back nearby or, if it was the only one, in the same block."""
     spot, text, end = search.spot, search.text, at + len(search.spot.new)
     up, down = (min(_NEAR, len(lines) or _NEAR) for lines in (search.above, search.below))
@@ -87,11 +117,23 @@ def check_doubles(search: Search, at: int) -> None:
     removed = distinctive(lines_of(spot.old))
     if not fresh.keys().isdisjoint(removed):
         raise stuck(_PUT_BACK)
+    if _is_doubled_at_a_seam(search, at):
+        raise stuck(_PUT_BACK)
     for line in spot.gone:
         for there in search.places(line + "\n"):
             one, other = (heads_at(text, it, depth_of(line), HEADS_REACH) for it in (at, there))
             if one == other or (len(removed) > 1 and search.places(spot.old)):
                 raise stuck(_PUT_BACK)
+
+
+def _is_doubled_at_a_seam(search: Search, at: int) -> bool:
+    """Even a bracket counts, if it has come to stand right beside the edit and matches its end."""
+    text, end, old = search.text, at + len(search.spot.new), lines_of(search.spot.old)
+    above, below = text[line_start(text, at, 1) : at], text[end : skip_lines(text, end, 1)]
+    is_new_above = not search.has_context(min(2, len(search.above)), True, at)
+    is_new_below = not search.has_context(min(2, len(search.below)), False, end)
+    fresh = [above] * is_new_above + [below] * is_new_below
+    return any(line.strip() and line in (*old[:1], *old[-1:]) for line in fresh)
 
 
 def _first_line(text: str, at: int) -> str:

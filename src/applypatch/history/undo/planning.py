@@ -100,10 +100,14 @@ class _Undoing:
         assert record.before and record.old_path
         if file.codec != edited.codec or (file.kind == "link") != (record.before.kind == "link"):
             raise stuck(EDITED)
-        edits, loose = find_again(file.text, edited, record.path)
+        edits, loose, taken_back = find_again(file.text, edited, record.path)
         self._is_loose[record.old_path] = bool(loose)
         said = "found by the lines on one side, as those on the other have been edited"
         self._draft.liberties += [Liberty("one_side", said, record.path, line=n) for n in loose]
+        said = "left out, as it has been taken back by hand"
+        self._draft.liberties += [
+            Liberty("left_out", said, record.path, line=n) for n in taken_back
+        ]
         return edits
 
     def _key(self, path: str) -> str:

@@ -1,23 +1,37 @@
 """Looking for one edit's context. A position is the offset at which a line starts."""
 
+from collections.abc import Callable
 from itertools import islice
+from typing import NamedTuple
 
+from ...placing.page import Page
 from ...values.text import count_lines, each_occurrence, lines_of
 from ..spots import HEADS_REACH, Spot, depth_in, heads_at
 
 _MOST_TWINS = 50
 
 
+class Bound(NamedTuple):
+    """Where the lines on one side say that an edit starts, or ends."""
+
+    at: int | None
+    is_copied: bool = False
+    """Whether the nearest lines now stand elsewhere too."""
+    rivals: tuple[int, ...] = ()
+    """Where those of the copies say so that are in the right block, but have less context."""
+
+
 class Search:
-    def __init__(self, text: str, spot: Spot, reach: int | None) -> None:
-        self.text, self.spot = text, spot
+    def __init__(self, text: str, spot: Spot, reach: int | None, page: Callable[[], Page]) -> None:
+        """`page` gives the text by lines, which few searches need."""
+        self.text, self.spot, self.page = text, spot, page
         self.above, self.below = lines_of(spot.above.text), lines_of(spot.below.text)
         self._low, self._high = 0, len(text)
         if reach:  # further off, a twin would not have been noticed
             self._low = max(spot.at - len(spot.above.text) - reach // 2, 0)
             self._high = spot.at + len(spot.new) + len(spot.below.text) + reach // 2
 
-    def bounds(self) -> tuple[int | None, int | None]:
+    def bounds(self) -> tuple[Bound, Bound]:
         """Where the lines above say that the edit starts, and those below that it ends."""
         spot = self.spot
         if spot.above.pin or spot.below.pin:
@@ -25,14 +39,18 @@ class Search:
         # In a text that repeats itself, only the edit's own lines can have set it apart.
         found = self.places(spot.above.text + spot.new + spot.below.text) if spot.is_once else []
         if len(found) != 1:
-            return None, None
+            return Bound(None), Bound(None)
         start = found[0] + len(spot.above.text)
-        return start, start + len(spot.new)
+        return Bound(start), Bound(start + len(spot.new))
 
     def places(self, lines: str) -> list[int]:
         """Where they stand as whole lines. A great many are not all listed."""
         found = each_occurrence(self.text, lines, self._low, self._high) if lines else ()
         return list(islice((at for at in found if self.stands(lines, at)), _MOST_TWINS + 1))
+
+    def lines_like(self, head: str) -> list[int]:
+        """Where a line stands, with either ending."""
+        return self.places(head + "\n") + self.places(head + "\r\n")
 
     def stands(self, lines: str, at: int) -> bool:
         starts_line = at == 0 or (at > 0 and self.text.startswith("\n", at - 1))
@@ -53,24 +71,32 @@ class Search:
         is_at_edge = start == 0 if is_above else at + len(lines) == len(self.text)
         return self.stands(lines, start) and (is_at_edge or width <= count_lines(lines))
 
+    def has_all_context(self, start: int, end: int) -> bool:
+        """Whether every line that was noted stands round this stretch."""
+        above, below = len(self.above), len(self.below)
+        return self.has_context(above, True, start) and self.has_context(below, False, end)
+
     def missing_heads(self, at: int) -> set[str]:
         """The heads of the edit's blocks that a position is not under."""
         depth = depth_in(self.spot.new, self.spot.old)
         heads = heads_at(self.text, at, depth, 4 * HEADS_REACH) if self.spot.heads else ()
         return set(self.spot.heads).difference(heads)
 
-    def _pinned(self, is_above: bool) -> int | None:
+    def _pinned(self, is_above: bool) -> Bound:
         side = self.spot.above if is_above else self.spot.below
         if side.pin is None:
-            return None
+            return Bound(None)
         lines = self.context(side.pin, is_above)
         if side.pin > count_lines(lines):
             starts = [0 if is_above else len(self.text) - len(lines)]
         else:
             starts = self.places(lines)
         found = [at + len(lines) if is_above else at for at in starts if self.stands(lines, at)]
-        if 1 < len(found) <= _MOST_TWINS:  # they have been copied since, so more must tell
-            found = [at for at in found if not self.missing_heads(at)] or found
-            for width in range(side.pin + 1, count_lines(side.text) + 1):
-                found = [at for at in found if self.has_context(width, is_above, at)] or found
-        return found[0] if len(found) == 1 else None
+        if not 1 < len(found) <= _MOST_TWINS:
+            return Bound(found[0] if len(found) == 1 else None)
+        # They have been copied since, so more must tell.
+        best = found = [at for at in found if not self.missing_heads(at)] or found
+        for width in range(side.pin + 1, count_lines(side.text) + 1):
+            best = [at for at in best if self.has_context(width, is_above, at)] or best
+        chosen = best[0] if len(best) == 1 else None
+        return Bound(chosen, True, tuple(at for at in found if at != chosen))
