@@ -6,6 +6,7 @@ gone and a twin left. So they are searched for here, on every patch's path, with
 
 from typing import Any, NamedTuple
 
+from ..placing.compare import is_distinctive
 from ..values.edits import Edit, line_start, skip_lines
 from ..values.text import count_lines
 
@@ -54,7 +55,7 @@ class Spot(NamedTuple):
         def side(text: str) -> Side:
             if edit["unique"] != "lines":
                 return Side(text, None, count_lines(text))
-            return Side(text, 1 if has_words(text) or not text else None, 0)
+            return Side(text, 1 if is_distinctive(text) or not text else None, 0)
 
         sides, is_once = (side(edit["above"]), side(edit["below"])), edit["unique"] != "nothing"
         return cls(edit["at"], edit["new"], edit["old"], *sides, is_once, [], [])
@@ -82,7 +83,7 @@ def spot_of(text: str, back: Edit, reach: int | None) -> Spot:
             is_edge = count_lines(lines := text[top:bottom]) < width
             if tie is None and (is_edge or is_once(min(top, start), max(bottom, end))):
                 tie = width
-            if is_edge or (has_words(lines) and is_once(top, bottom)):
+            if is_edge or (is_distinctive(lines) and is_once(top, bottom)):
                 pin = width
                 break
         top, bottom = span(is_above, max(width, _LEAST_KEPT))
@@ -97,7 +98,7 @@ def spot_of(text: str, back: Edit, reach: int | None) -> Spot:
         return text.find("\n" + line, low, high) < 0 and not text.startswith(line)
 
     new = text[start:end]
-    is_alone = has_words(new) and is_once(start, end)
+    is_alone = is_distinctive(new) and is_once(start, end)
     above, below = side(True), side(False)
     is_pinned = bool(above.pin or below.pin)
     heads = heads_at(text, start, depth_in(new, old), min(HEADS_REACH, start - low))
@@ -110,7 +111,7 @@ def spot_of(text: str, back: Edit, reach: int | None) -> Spot:
         below,
         is_pinned or is_once(start - len(above.text), end + len(below.text)),
         [head for head in heads if text.count(head, low, high) == 1],
-        [line for line in removed if has_words(line) and is_gone(line + "\n")],
+        [line for line in removed if is_distinctive(line) and is_gone(line + "\n")],
     )
 
 
@@ -133,7 +134,3 @@ def depth_in(new: str, old: str) -> int:
     lines = new if new.strip() else old
     start = len(lines) - len(lines.lstrip())
     return start - line_start(lines, start)
-
-
-def has_words(text: str) -> bool:
-    return any(map(str.isalnum, text))

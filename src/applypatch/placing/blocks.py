@@ -123,6 +123,11 @@ def is_in_sibling(page: Page, head: int, n: int) -> bool:
     return False
 
 
+def leave_same_open(old: list[str], new: list[str], depth: int) -> bool:
+    """Whether a line at `depth` is in like blocks after either run of lines, none of them blank."""
+    return _open_depths(old, depth) == _open_depths(new, depth)
+
+
 def kind_of(line: str) -> str:
     """What the head of a block is: `control`, `definition` or `other`."""
     words = words_of(line[:200])
@@ -163,6 +168,16 @@ def rank_of(page: Page, line: str) -> int | None:
         return 1 if line.startswith("[") else None
     found = re.match(r"#{1,6}(?= )", line) if page.path.lower().endswith(_MARKDOWN) else None
     return found and found.end()
+
+
+def _open_depths(lines: list[str], depth: int) -> list[int]:
+    """The depths of those of `lines` that a line after them, at `depth`, would be inside."""
+    heads = []
+    for line in reversed(lines):
+        if depth_of(line) < depth and not line.startswith("#"):
+            depth = depth_of(line)
+            heads.append(depth)
+    return heads
 
 
 def _is_aside(page: Page, line: str) -> bool:

@@ -80,7 +80,7 @@ def keeps_blocks(page: Page, run: Run, added: list[str]) -> bool:
         is_shown = run.below and depth_of(run.below.quoted) == depth_of(solid(run.added)[-1])
         if not (is_shown or (old and _lacks_body(page, run, old[-1]))):
             return False
-    return _heads(old, _depth_below(page, run)) == _heads(lines, _depth_below(page, run))
+    return blocks.leave_same_open(old, lines, _depth_below(page, run))
 
 
 def _lacks_body(page: Page, run: Run, last: str) -> bool:
@@ -104,16 +104,6 @@ def _shows_the_result(run: Run, added: list[str]) -> bool:
     pairs = [*run.neighbours, *map(Pair, solid(run.added), solid(added))]
     depths = sorted({(depth_of(pair.quoted), depth_of(pair.real)) for pair in pairs})
     return all(a < c and b < d for (a, b), (c, d) in pairwise(depths))
-
-
-def _heads(lines: list[str], depth: int) -> list[int]:
-    """The depths of those of `lines` that a line after them, at `depth`, would be inside."""
-    heads = []
-    for line in reversed(lines):
-        if depth_of(line) < depth and not line.startswith("#"):
-            depth = depth_of(line)
-            heads.append(depth)
-    return heads
 
 
 def _fit(page: Page, run: Run, added: list[str], step: str) -> Fit:

@@ -9,6 +9,7 @@ from collections import Counter
 from ...placing import blocks
 from ...placing.compare import depth_of, distinctive
 from ...placing.page import Page
+from ...placing.runs import solid
 from ...values.edits import line_start, skip_lines
 from ...values.errors import PatchError, refusal
 from ...values.text import BOM, count_lines, lines_of
@@ -103,8 +104,8 @@ def _check_structure(search: Search, at: int) -> None:
     if (was_first and at) or (was_last and end < len(search.text)):
         raise stuck(EDITED)
     now, then = _first_line(search.text, end), _first_line(spot.below.text, 0)
-    depth = depth_of(now)
-    if now != then and _parent_depth(spot.new, depth) != _parent_depth(spot.old, depth):
+    new, old = solid(lines_of(spot.new)), solid(lines_of(spot.old))
+    if now != then and not blocks.leave_same_open(new, old, depth_of(now)):
         raise stuck(_ORPHANED)
 
 
@@ -143,9 +144,3 @@ def _first_line(text: str, at: int) -> str:
         if line := text[start:at].rstrip():
             return line
     return ""
-
-
-def _parent_depth(lines: str, depth: int) -> int | None:
-    """The depth of the line among these to which a following line of `depth` would belong."""
-    depths = (depth_of(line) for line in reversed(lines_of(lines)) if line.strip())
-    return next((above for above in depths if above < depth), None)
