@@ -9,6 +9,7 @@ import pytest
 
 import applypatch
 from applypatch.pipeline.turn import Turn
+from applypatch.workspaces.remote import visit
 from remote.far import BEFORE, PATCH, Wire, before_each_command, killed_at, old_and_new
 from support import codes, lay, read, refused, snapshot, update
 
@@ -177,7 +178,8 @@ def test_a_folder_that_becomes_a_link_is_not_followed(plain_shell, ws, trip):
     assert read(ws.parent / "outside") == {"f": "a\n"}
 
 
-def test_a_commit_that_is_under_way_holds_the_far_lock(plain_shell, ws, tmp_path):
+def test_a_commit_that_is_under_way_holds_the_far_lock(plain_shell, ws, tmp_path, monkeypatch):
+    monkeypatch.setattr(visit, "is_on_this_disk", lambda *_: False)
     wire, rival = fresh(plain_shell, ws), applypatch.Remote(plain_shell, ws, name="another machine")
     held, go = tmp_path / "held", tmp_path / "go"
     pause = f"sync() {{ : >>{held}; until [ -e {go} ]; do sleep 0.01; done; }}\n"
@@ -197,9 +199,9 @@ def test_a_commit_that_is_under_way_holds_the_far_lock(plain_shell, ws, tmp_path
 
 
 @pytest.mark.parametrize("inner", [".", "d"])
-def test_the_far_lock_is_the_local_disk_s(bash, ws, inner):
+def test_the_far_lock_is_the_local_disk_s(plain_shell, ws, inner):
     lay(ws, {"f": "a\n", "d/f": "a\n"})
-    patch, remote = update("f", "-a\n+b\n"), applypatch.Remote(bash, ws / inner)
+    patch, remote = update("f", "-a\n+b\n"), applypatch.Remote(plain_shell, ws / inner)
     with Turn(ws, {}):
         assert codes(refused(applypatch.apply, patch, remote, wait=0.1)) == ["locked"]
     assert (read(ws / inner)["f"], applypatch.log(remote)) == ("a\n", [])
@@ -208,6 +210,8 @@ def test_the_far_lock_is_the_local_disk_s(bash, ws, inner):
 def test_writers_from_many_machines_lose_nothing(plain_shell, ws):
     writer = """if True:
         import sys, applypatch
+        from applypatch.workspaces.remote import visit
+        visit.is_on_this_disk = lambda *_: False
         n, root, *command = sys.argv[1:]
         patch = "".join(f"*** Update File: {f}\\n-old {n}\\n+new {n}\\n" for f in "fg")
         for _ in range(200):

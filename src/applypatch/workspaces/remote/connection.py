@@ -40,7 +40,7 @@ class Connection:
     def __init__(self, carry: Carrier, timeout: float, room: int) -> None:
         self._carry, self._timeout = carry, timeout
         self.room = room
-        """How much content a script can hold before it pays to leave out what is there already."""
+        """How long a script can be before it pays to leave out what is there already."""
 
     def trip(self, lines: Iterable[str], content: int = 0, wait: float = 0) -> list[Record]:
         """Run a script that may send `content` bytes of files, and `wait` seconds for a lock."""

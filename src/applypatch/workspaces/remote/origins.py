@@ -10,6 +10,7 @@ from ..bounds import Bounds
 
 _SHORTEST_RANGE = 512  # bytes; each range costs two processes
 _MOST_RANGES = 64
+_STEPS = 2000  # bytes of script for one file's steps
 
 
 class Origin(NamedTuple):
@@ -20,8 +21,8 @@ class Origin(NamedTuple):
 
 
 def origins_in(plan: Plan, bounds: Bounds, room: int) -> dict[str, Origin]:
-    """By the path of each new file. Contents that together fit in `room` are sent whole."""
-    is_tight = sum(len(change.after.text) for change in plan.changes if change.after) > room
+    """By the path of each new file. Files are sent whole if the script then fits in `room`."""
+    is_tight = sum(_cost(change.after) for change in plan.changes if change.after) > room
     return {
         bounds.path(change.path): Origin(
             bounds.path(change.old_path or change.path),
@@ -31,6 +32,12 @@ def origins_in(plan: Plan, bounds: Bounds, room: int) -> dict[str, Origin]:
         for change in plan.changes
         if change.before and change.before.kind != "link"
     }
+
+
+def _cost(file: File) -> int:
+    """Roughly what it adds to a script, where a byte that is not ASCII takes four."""
+    size = sum(map(len, file.chunks()))
+    return _STEPS + size + 4 * (size - len(file.text))
 
 
 def _pieces(change: Change) -> list[bytes | range]:

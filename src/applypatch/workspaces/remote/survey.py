@@ -27,6 +27,7 @@ class Here(NamedTuple):
     home: str
     state: str
     machine: str
+    has_flock: bool
 
 
 class Survey:
@@ -49,11 +50,11 @@ class Survey:
             raise garbled()
         if "/" not in self.facts.entries:
             raise Unanswered("the workspace lacks utilities", "a stat that takes -c, as Linux's do")
-        folder, home, state, host, mount = records[0].fields(5)
+        folder, home, state, host, mount, flock = records[0].fields(6)
         if not folder.startswith("/"):
             raise refusal("no_workspace", "the far shell's folder no longer exists")
         layer = re.search(r"upperdir=[^,]*|$", mount)
-        return Here(folder, home, state, f"{host} {layer and layer[0]}")
+        return Here(folder, home, state, f"{host} {layer and layer[0]}", bool(flock))
 
     def learn(self, paths: Iterable[str]) -> None:
         """Make sure, in one trip at most, that these absolute paths can be followed."""

@@ -4,8 +4,9 @@ No far lock can be held between trips. Without these turns, writers would read t
 once, and all but the first would be refused because it had changed.
 """
 
+import os
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from ...values.errors import PatchError, refusal
 from ..local.lock import Lock
@@ -17,11 +18,16 @@ _STAMP = "written"
 class NearTurn:
     """A lock on the workspace's shelf. With no shelf, the far lock alone keeps writers apart."""
 
-    def __init__(self, shelf: Folder, wait: float) -> None:
-        self._shelf, self._lock = shelf, Lock(shelf.path, wait, alone=True)
-        with suppress(OSError):
-            shelf.make()
-            self._lock.__enter__()
+    def __init__(self, shelf: Folder, twin: str | None, wait: float) -> None:
+        """`twin` is the far root, if it is on this disk too and the far side cannot lock it."""
+        self._shelf = shelf
+        with ExitStack() as locks:
+            with suppress(OSError):
+                shelf.make()
+                locks.enter_context(Lock(shelf.path, wait, alone=True))
+            if twin:
+                locks.enter_context(Lock(twin, wait))
+            self.close = locks.pop_all().close
 
     def was_written_since(self, moment: int) -> bool:
         """Whether an earlier turn may have changed files after this reading of `time_ns`."""
@@ -33,8 +39,12 @@ class NearTurn:
         with suppress(OSError):
             self._shelf.write(_STAMP, b"%d" % time.time_ns())
 
-    def close(self) -> None:
-        self._lock.__exit__()
+
+def is_on_this_disk(folder: str, inode: int) -> bool:
+    try:
+        return os.stat(folder).st_ino == inode
+    except (OSError, ValueError):
+        return False
 
 
 def locked(wait: float) -> PatchError:

@@ -21,8 +21,8 @@ from .contents import fetch
 from .disk import FarDisk
 from .facts import Entry
 from .pending import pending_on
-from .survey import Survey
-from .turns import NearTurn
+from .survey import Here, Survey
+from .turns import NearTurn, is_on_this_disk
 from .writer import Writer
 
 
@@ -40,9 +40,11 @@ class RemoteVisit:
         self._survey = Survey(connection)
         # Only the far side can say which workspace this is, so a look comes before the turn.
         began = time.time_ns()
-        identity = self._look()
-        self.shelf = Folder(f"{name} {identity}")
-        self._turn = NearTurn(self.shelf, wait)
+        here = self._look()
+        root, inode = self.bounds.root, (self._survey.entry(self.bounds.root) or Entry(0)).inode
+        self.shelf = Folder(f"{name} {here.machine} {root} {inode}")
+        is_twin = not here.has_flock and is_on_this_disk(root, inode)
+        self._turn = NearTurn(self.shelf, root if is_twin else None, wait)
         self._writer = Writer(self, FarDisk(connection, self._survey, self.bounds, wait))
         try:
             if self._turn.was_written_since(began):
@@ -114,8 +116,8 @@ class RemoteVisit:
         finally:
             self._turn.note_writing()
 
-    def _look(self) -> str:
-        """Start afresh with a survey. Returns what tells this workspace from any other."""
+    def _look(self) -> Here:
+        """Start afresh with a survey."""
         survey = self._survey
         self._contents: dict[str, bytes | None] = {}
         allow = [os.fspath(path) for path in self._options.get("allow", ())]
@@ -131,8 +133,7 @@ class RemoteVisit:
         allowed = [*map(survey.real, allow), *map(survey.resolve, allow)]
         private = survey.real(here.state) if here.state.startswith("/") else None
         self.bounds = Bounds(root, base, top_above(root, exists), home, allowed, private)
-        entry = survey.entry(root)
-        return f"{here.machine} {root} {entry and entry.inode}"
+        return here
 
     def _check_readable(self, path: str, entry: Entry) -> None:
         is_writable = path not in self._survey.facts.unwritable

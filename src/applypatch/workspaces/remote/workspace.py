@@ -13,7 +13,7 @@ from .visit import RemoteVisit
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
 
-_ROOM_IN_AN_ARGUMENT = 16 << 10  # a function may run `sh -c SCRIPT`
+_ROOM_IN_AN_ARGUMENT = 96 << 10  # a function may run `sh -c SCRIPT`
 _ROOM_ON_STDIN = 1 << 20
 
 

@@ -9,7 +9,9 @@ introduce() {
     read -r machine </etc/machine-id
     read -r mount </proc/self/mountinfo
     case $XDG_STATE_HOME in /*) state=$XDG_STATE_HOME ;; *) state=$HOME/.local/state ;; esac
-    say here "$PWD" "$HOME" "$state/applypatch" "$host $machine" "$mount"
+    flock=
+    if command -v flock >/dev/null; then flock=yes; fi
+    say here "$PWD" "$HOME" "$state/applypatch" "$host $machine" "$mount" "$flock"
 }
 
 # trace PATH...: everything that is met on the way to each, links and their targets included.
