@@ -1,12 +1,13 @@
 """What every workspace must do."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import applypatch
 from applypatch.pipeline import Call, prepare
-from support import codes, envelope, refused, update
+from support import codes, envelope, read, refused, update
 
 BEFORE = {"edited": "a\nb\n", "deleted": "gone\n", "from": "moved\n", "d/left": "as it was\n"}
 AFTER = {"edited": "a\nc\n", "new/added": "é\n", "d/to": "moved\n", "d/left": "as it was\n"}
@@ -145,6 +146,7 @@ def test_a_review_sees_the_plan_and_can_reject_it(place):
     [
         {"edited": "a\nb\nlater\n"},
         {"new/added": "later\n"},
+        {"new": "a file where a folder must go\n"},
         {"from": "x\n"},
         {".rooignore": "from"},
     ],
@@ -153,6 +155,52 @@ def test_what_changes_during_a_review_refuses_the_patch(place, meanwhile):
     place.lay(BEFORE)
     error = refused(applypatch.apply, PATCH, place.root, approve=lambda _: not place.lay(meanwhile))
     assert (codes(error), place.read()) == (["changed"], BEFORE | meanwhile)
+
+
+def test_a_folder_that_gains_a_file_during_a_review_is_not_replaced(place):
+    place.lay(before := {"d/f": "a\n"})
+    patch, meanwhile = envelope("*** Delete File: d/f\n*** Add File: d\n+x\n"), {"d/g": "b\n"}
+    error = refused(applypatch.apply, patch, place.root, approve=lambda _: not place.lay(meanwhile))
+    assert (codes(error), place.read()) == (["changed"], before | meanwhile)
+
+
+def test_a_neighbour_that_comes_during_a_review_is_no_hindrance(place):
+    applypatch.apply(add("d/f"), place.root, approve=lambda _: not place.lay({"d/g": "b\n"}))
+    assert place.read() == {"d/f": "x\n", "d/g": "b\n"}
+
+
+def test_a_review_does_not_follow_the_current_folder(ws, monkeypatch):
+    (ws / "other").mkdir()
+    monkeypatch.chdir(ws)
+    error = refused(applypatch.apply, add("f"), ".", approve=lambda _: not os.chdir("other"))
+    assert (codes(error), read(ws)) == (["changed"], {})
+
+
+@pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
+def test_an_async_reviewer_has_not_said_yes(place):
+    async def reject(plan):
+        return False
+
+    with pytest.raises(TypeError, match="async"):
+        applypatch.apply(add("f"), place.root, approve=reject)
+    assert place.read() == {}
+
+
+def test_a_reviewer_that_is_itself_false_is_still_asked(place):
+    class Recorder(list):
+        __call__ = list.append
+
+    assert codes(refused(applypatch.apply, add("f"), place.root, approve=Recorder())) == [
+        "rejected"
+    ]
+
+
+def test_an_os_error_from_progress_is_told_in_its_own_words(place):
+    def fail(*_):
+        raise OSError("the display has gone")
+
+    assert "display has gone" in str(refused(applypatch.apply, add("f"), place.root, progress=fail))
+    assert place.read() == {}
 
 
 def test_a_reviewed_patch_is_planned_once(place, monkeypatch):

@@ -45,7 +45,8 @@ class Store:
     def add(self, id: str, plan: Plan, undoes: str | None, record: Record) -> None:
         files = [(change.kind, change.path, *change.counts) for change in plan.changes]
         head = {"format": FORMAT, "workspace": self._root, "files": files, "undoes": undoes}
-        body = zlib.compress(json.dumps(record.to_json()).encode(), 1)
+        text = json.dumps(record.to_json(), ensure_ascii=False)  # escapes would join two surrogates
+        body = zlib.compress(text.encode(errors="surrogatepass"), 1)
         data = json.dumps(head).encode() + b"\n" + body
         records = self._records()
         # A clock that is set back must not reorder the log.

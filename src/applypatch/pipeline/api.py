@@ -30,7 +30,8 @@ def apply(
     `approve` is shown the plan, with no lock held. A host that asks in its own way passes the
     dry run that it showed as `reviewed`. Either way, only that very plan is written.
     """
-    call = Call(patch, root, options, dry_run=dry_run, review=bool(approve), reviewed=reviewed)
+    review = approve is not None
+    call = Call(patch, root, options, dry_run=dry_run, review=review, reviewed=reviewed)
     return call.run(_asking(approve), progress)
 
 
@@ -45,7 +46,8 @@ def undo(
     **options: Unpack[Options],
 ) -> Result:
     """Take back a patch: by default, the latest that is not yet undone."""
-    call = Call(Undo(id), root, options, dry_run=dry_run, review=bool(approve), reviewed=reviewed)
+    review = approve is not None
+    call = Call(Undo(id), root, options, dry_run=dry_run, review=review, reviewed=reviewed)
     return call.run(_asking(approve), progress)
 
 
@@ -84,4 +86,6 @@ def plan(
 
 
 def _asking(approve: Approve | None) -> Ask | None:
-    return approve and (lambda question: bool(question.plan and approve(question.plan)))
+    if approve is None:
+        return None
+    return lambda question: question.plan is not None and approve(question.plan)

@@ -74,6 +74,8 @@ class Call:
         self._root, self._options = root, settled(options)
         if isinstance(subject, str | bytes):
             subject = read_patch(subject, self._options)
+        elif not isinstance(subject, Patch | Undo):
+            raise TypeError(f"a patch is text, bytes or a Patch, not {type(subject).__name__}")
         self._subject, self._dry_run, self._wants_notes = subject, dry_run, notes
         self._review, self._reviewed, self._asks_outside = review, reviewed, asks_outside
         self._paths = subject.paths if isinstance(subject, Patch) else ()
@@ -87,7 +89,7 @@ class Call:
     def run(self, ask: Ask | None = None, progress: Progress | None = None) -> Result:
         """Every step, for a host that can wait for each answer."""
         while isinstance(outcome := self.step(progress), Question):
-            self.answer(outcome, ask(outcome) if ask else None)
+            self.answer(outcome, None if ask is None else _answer_of(ask, outcome))
         return outcome
 
     def step(self, progress: Progress | None = None) -> Question | Result:
@@ -167,6 +169,13 @@ class Call:
 
     def _result(self, prepared: Prepared, id: str = NOTHING, dry_run: bool = False) -> Result:
         return Result(prepared.plan, id, dry_run, self._recoveries, self._voice.unit)
+
+
+def _answer_of(ask: Ask, question: Question) -> bool:
+    answer = ask(question)
+    if hasattr(answer, "__await__"):  # it would count as a yes, with nobody asked
+        raise TypeError("this call blocks, so the function that answers it cannot be async")
+    return bool(answer)
 
 
 _REJECTED = "the patch was rejected in review"

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from ..history.record import record_of
 from ..values import ids
-from ..values.errors import refusal
+from ..values.errors import reason, refusal
 from ..values.patch import Count
 from ..workspaces.protocol import Receipt
 from .prepare import Prepared
@@ -71,7 +71,7 @@ class _Witness:
             self.logged = receipt.id
         except OSError as error:
             self._turn.store.forget(receipt.id)
-            why = f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+            why = reason(error)
             plan.notes.insert(0, f"history was not written, so this cannot be undone ({why})")
 
     def written(self, key: str) -> None:

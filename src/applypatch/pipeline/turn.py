@@ -4,14 +4,18 @@ from collections.abc import Sequence
 from os import PathLike
 
 from ..history import Store
-from ..values.errors import PatchError, Problem, refusal
+from ..values.errors import PatchError, Problem, reason, refusal
 from ..values.options import Options
 from ..workspaces.local import Local
 from ..workspaces.protocol import Root, Workspace
 
 
 def workspace_at(root: Root) -> Workspace:
-    return Local(root) if root is None or isinstance(root, str | PathLike) else root
+    if root is None or isinstance(root, str | PathLike):
+        return Local(root)
+    if not hasattr(root, "visit"):
+        raise TypeError(f"a root is a path, a Memory or a Remote, not {type(root).__name__}")
+    return root
 
 
 class Turn:
@@ -50,4 +54,4 @@ class Turn:
 
 
 def _io_error(error: OSError) -> Exception:
-    return refusal("io_error", f"{error.strerror}: {error.filename}")
+    return refusal("io_error", reason(error))

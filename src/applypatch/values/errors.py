@@ -159,6 +159,12 @@ def refusal(code: Code, message: str, **facts: Any) -> PatchError:
     return PatchError(Problem(code, message, **facts))
 
 
+def reason(error: OSError) -> str:
+    """An `OSError` in words. One that no system call raised has neither a number nor a file."""
+    why = error.strerror or str(error) or type(error).__name__
+    return f"{why}: {error.filename}" if error.filename else why
+
+
 def _within(budget: int, texts: Iterable[str]) -> Iterator[str]:
     for text in texts:
         budget -= len(text.encode()) + 2

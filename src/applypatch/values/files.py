@@ -42,7 +42,10 @@ class File(NamedTuple):
 
     def checksum(self) -> Digest:
         """Its digest, worked out if it is not known."""
-        return self.digest or digest_of(self.chunks())
+        try:
+            return self.digest or digest_of(self.chunks())
+        except UnicodeEncodeError:  # text in memory may hold half of a surrogate pair
+            return digest_of([self.text.encode(errors="surrogatepass")])
 
     def is_same_as(self, other: "File") -> bool:
         """Whether writing one in the other's place would change nothing."""

@@ -2,7 +2,7 @@
 
 import os
 import time
-from _thread import allocate_lock  # `threading` would slow the command's start
+from _thread import TIMEOUT_MAX, allocate_lock  # `threading` would slow the command's start
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from io import BytesIO
 from posixpath import normpath
@@ -12,7 +12,7 @@ from ..planning import Plan
 from ..values.errors import refusal
 from ..values.files import File, PathKind, parents
 from ..values.options import WAIT, Options
-from .bounds import Bounds, join
+from .bounds import Bounds
 from .protocol import Receipt, Settled, Shelved, Witness
 
 _ROOT = "/(memory)"  # a folder that no patch would name
@@ -25,12 +25,17 @@ class Memory:
     def __init__(self, files: Mapping[str, str] | None = None) -> None:
         self.files: dict[str, str] = dict(files or {})
         self._shelf, self._lock = _Shelf(), allocate_lock()
+        self._deleted: set[str] = set()  # odd names, so that undo can put them back
 
     def visit(self, options: Options, paths: Sequence[str]) -> "_Visit":
         wait = options.get("wait", WAIT)
-        if not self._lock.acquire(timeout=wait):
+        if not self._lock.acquire(timeout=min(max(wait, 0), TIMEOUT_MAX)):
             raise refusal("locked", f"another patch has held the workspace for {wait:g} s")
-        return _Visit(self, options)
+        try:
+            return _Visit(self, options)
+        except BaseException:
+            self._lock.release()
+            raise
 
     def _text(self, name: str) -> str | None:
         return self.files.get(name)
@@ -44,17 +49,21 @@ class Asked(Memory):
         self._read = read
 
     def _text(self, name: str) -> str | None:
-        return self._read(name)
+        try:
+            return self._read(name)
+        except (FileNotFoundError, KeyError):  # as `open` and a mapping say that there is none
+            return None
 
 
 class _Visit:
     def __init__(self, memory: Memory, options: Options) -> None:
         self.shelf, self.close = memory._shelf, memory._lock.release
         self._files, self._text = memory.files, memory._text
-        self._spellings: dict[str, str] | None = None
+        self._deleted = memory._deleted
+        self._spellings = _odd_names(self._files, self._deleted)
         self._folders: set[str] | None = None
         # A file that the caller put in the mapping is in the workspace, whatever its name.
-        allowed = [*map(str, options.get("allow", ())), *self._odd_names().values()]
+        allowed = [*map(str, options.get("allow", ())), *self._spellings]
         self.bounds = _BOUNDS
         if allowed:
             self.bounds = _BOUNDS._replace(allowed=list(map(self.resolve, allowed)))
@@ -66,19 +75,21 @@ class _Visit:
         pass
 
     def resolve(self, path: str) -> str:
-        return normpath(join(_ROOT, path))
+        key = _key(path)
+        return key if key.partition("/")[0] == ".." else _BOUNDS.path(key)
 
     def follow(self, path: str) -> str:
         return path
 
     def kind(self, path: str) -> PathKind | None:
         if self._folders is None:
-            self._folders = {top for name in self._files for top in parents(self.resolve(name))}
-        if path in self._folders:
+            self._folders = {top for name in self._files for top in parents(_key(name))}
+        if _key(path) in self._folders:
             return "folder"
         return None if self._text(self._name(path)) is None else "file"
 
     def walk(self, folder: str, enters: Callable[[str], bool]) -> Iterator[str]:
+        folder = self.resolve(folder)
         for path in sorted(map(self.resolve, self._files)):
             between = (top for top in reversed(parents(path)) if len(top) > len(folder))
             if path.startswith(folder + "/") and all(map(enters, between)):
@@ -100,6 +111,7 @@ class _Visit:
             witness.begun(Receipt(os.urandom(4).hex(), {}))
             for key in writes:
                 witness.written(key)
+            self._check_unchanged(plan)
         except BaseException:
             witness.abandoned()
             raise
@@ -108,21 +120,42 @@ class _Visit:
                 self._files[self._name(key)] = file.text
             else:
                 del self._files[self._name(key)]
+                self._deleted.update(self._spellings.get(key, ()))
         return []
+
+    def _check_unchanged(self, plan: Plan) -> None:
+        """The lock binds patches alone, and the caller may write to `files` at any time."""
+        for key, file in plan.reads.items():
+            if self._text(self._name(key)) != (file.text if file else None):
+                message = "the file changed while the patch was being applied"
+                raise refusal("changed", message, path=key)
 
     def _name(self, path: str) -> str:
         """The mapping's own name for a path or a key."""
         key = path.removeprefix(_ROOT + "/")
-        return key if key in self._files else self._odd_names().get(key, key)
+        if key not in self._spellings:
+            return key
+        names = self._spellings[key]
+        held = [name for name in dict.fromkeys([key, *names]) if name in self._files]
+        if len(held) > 1:
+            raise refusal("bad_path", f"this path is held twice, as {held[0]} and {held[1]}")
+        return (held or names)[0]
 
-    def _odd_names(self) -> dict[str, str]:
-        """The names in the mapping that are not keys, such as `./a` and `/a`, by their keys."""
-        if self._spellings is None:
-            names = "/" + "\0/".join(self._files)  # one scan spares most mappings the rest
-            odd = self._files if "//" in names or "./" in names else ()
-            keys = ((_BOUNDS.key(self.resolve(name)), name) for name in odd)
-            self._spellings = {key: name for key, name in keys if key != name or key[0] == "/"}
-        return self._spellings
+
+def _key(name: str) -> str:
+    """Nothing is known of what lies above the root, so `../a` is neither `/a` nor `../../a`."""
+    return normpath(name.removeprefix(_ROOT + "/"))
+
+
+def _odd_names(files: Iterable[str], deleted: Iterable[str]) -> dict[str, list[str]]:
+    """The names that are not plain paths under the root, such as `./a` and `/a`, by their keys."""
+    every = "/" + "\0/".join(files)  # one scan spares most mappings the rest
+    odd: dict[str, list[str]] = {}
+    for name in [*(files if "//" in every or "./" in every else ()), *deleted]:
+        key = _key(name)
+        if (key != name or key.startswith(("/", "../"))) and not name.endswith("/"):
+            odd.setdefault(key, []).append(name)
+    return odd
 
 
 class _Shelf:

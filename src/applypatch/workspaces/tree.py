@@ -34,7 +34,7 @@ class GatedTree:
 
     def first_changed(self, seen: Sights) -> str | None:
         """The first path of which an earlier tree said something else than this one does."""
-        self.read_ahead([args[0] for method, args in seen if method is GatedTree.locate])
+        self.read_ahead([args[0] for method, args in seen if method is GatedTree._place])
         for (method, args), answer in seen.items():
             with suppress(PatchError):
                 if method(self, *args) == answer:
@@ -43,7 +43,8 @@ class GatedTree:
         return None
 
     def locate(self, path: str, literal: bool = False) -> str:
-        key = self.seen[GatedTree.locate, (path, literal)] = self._locate(path, literal)
+        key = self._locate(path, literal)
+        self.seen[GatedTree._place, (path, literal)] = self.bounds.path(key)
         return key
 
     def respell(self, path: str, key: str) -> str:
@@ -60,10 +61,14 @@ class GatedTree:
         return target
 
     def kind(self, key: str) -> PathKind | None:
-        return self._visit.kind(self.bounds.path(key))
+        kind = self._visit.kind(self.bounds.path(key))
+        self.seen[GatedTree._is_file, (key,)] = kind == "file"  # a new folder is in no plan's way
+        return kind
 
-    def files_in(self, key: str) -> Iterator[str]:
-        return map(self.bounds.key, self._visit.walk(self.bounds.path(key), lambda _: True))
+    def files_in(self, key: str) -> list[str]:
+        paths = self._visit.walk(self.bounds.path(key), lambda _: True)
+        keys = self.seen[GatedTree.files_in, (key,)] = sorted(map(self.bounds.key, paths))
+        return keys
 
     def folder(self, path: str) -> str | None:
         """Where a path leads, if that is a folder. It passes the gate as a file would."""
@@ -113,6 +118,13 @@ class GatedTree:
         if path[1:3] == ":/" and base[0] == "/" and not self._visit.kind(join(base, path)):
             raise refusal("bad_path", "this is a Windows path; give one relative to the workspace")
         return self._gate.admit(path)
+
+    def _place(self, path: str, literal: bool) -> str:
+        """In full, since the same key is another file once the current folder has changed."""
+        return self.bounds.path(self._locate(path, literal))
+
+    def _is_file(self, key: str) -> bool:
+        return self.kind(key) == "file"
 
     def _follow(self, key: str) -> str:
         return self._gate.admit(self._visit.follow(self.bounds.path(key)))

@@ -84,4 +84,4 @@ class Committer:
 def _refusal(error: OSError, key: str | None) -> PatchError:
     if isinstance(error, Changed):
         return refusal("changed", "the file changed while the patch was being applied", path=key)
-    return refusal("io_error", f"cannot write: {error.strerror}", path=key)
+    return refusal("io_error", f"cannot write: {error.strerror or error}", path=key)

@@ -33,7 +33,8 @@ def abandon(
         edited = roll_back(disk, journal, forget)
     except OSError as error:
         message = f"the patch failed, and so did its rollback ({error.strerror}): some files "
-        raise refusal("recovery", message + "may be changed until apply_patch recover") from error
+        message += "may stay changed until a recovery, which every patch tries first"
+        raise refusal("recovery", message) from error
     if edited:
         raise torn(bounds, journal, edited, "the patch failed")
 
