@@ -92,6 +92,18 @@ def roo_diff_with_wrong_numbers(lines: int) -> Work:
 
 
 @feature
+def string_edits(lines: int) -> Work:
+    edit = sample(lines)
+    return applies(edit, inputs.string_edits({"f": edit}))
+
+
+@feature
+def loose_string_edits(lines: int) -> Work:
+    edit = sample(lines, lambda rows: [rows[0] + " ", *rows[1:]])
+    return applies(edit, inputs.string_edits({"f": edit}))
+
+
+@feature
 def crlf_file(lines: int) -> Work:
     edit = sample(lines)
     before, after = (text.replace("\n", "\r\n") for text in edit[:2])

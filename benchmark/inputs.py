@@ -1,5 +1,6 @@
 """Files to time, and patches to them: seeded look-alikes of source code, and real source."""
 
+import json
 import random
 import sysconfig
 from functools import cache
@@ -83,6 +84,20 @@ def _standard_library() -> list[list[str]]:
 def codex(edits: dict[str, Edit]) -> str:
     sections = "".join(f"*** Update File: {path}\n{e.body()}" for path, e in edits.items())
     return f"*** Begin Patch\n{sections}*** End Patch\n"
+
+
+def string_edits(edits: dict[str, Edit]) -> str:
+    """Each hunk's lines as old and new text, in one call's JSON arguments."""
+
+    def text(rows: list[str], left_out: str) -> str:
+        return "\n".join(row[1:] for row in rows if row[0] != left_out)
+
+    each = [
+        {"path": path, "old_string": text(rows, "+"), "new_string": text(rows, "-")}
+        for path, edit in edits.items()
+        for rows in edit.hunks
+    ]
+    return json.dumps({"edits": each} if each[1:] else each[0])
 
 
 def unified(edits: dict[str, Edit]) -> str:

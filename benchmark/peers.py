@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import codex_apply_patch
@@ -27,20 +28,30 @@ METER = (
 Contest = dict[str, Callable[[], float]]  # each runs once, checks itself, and gives seconds
 
 
+def repeated(edit: inputs.Edit, repeat: int, call: Callable[[], str]) -> Callable[[], float]:
+    def run() -> float:
+        start = time.perf_counter()
+        for _ in range(repeat):
+            text = call()
+        seconds = (time.perf_counter() - start) / repeat
+        assert text == edit.after
+        return seconds
+
+    return run
+
+
+def as_strings(edit: inputs.Edit, repeat: int) -> Contest:
+    strings, patch = inputs.string_edits({"f": edit}), inputs.codex({"f": edit})
+    files, timed = {"f": edit.before}, partial(repeated, edit, repeat)
+    return {
+        "applypatch": timed(lambda: applypatch.apply_to_files(strings, files)["f"]),
+        "as a patch": timed(lambda: applypatch.apply_to_files(patch, files)["f"]),
+    }
+
+
 def in_memory(edit: inputs.Edit, repeat: int) -> Contest:
     patch, body, files = inputs.codex({"f": edit}), edit.body(), {"f": edit.before}
-
-    def timed(call: Callable[[], str]) -> Callable[[], float]:
-        def run() -> float:
-            start = time.perf_counter()
-            for _ in range(repeat):
-                text = call()
-            seconds = (time.perf_counter() - start) / repeat
-            assert text == edit.after
-            return seconds
-
-        return run
-
+    timed = partial(repeated, edit, repeat)
     return {
         "applypatch": timed(lambda: applypatch.apply_to_files(patch, files)["f"]),
         "apply_diff": timed(lambda: apply_diff(edit.before, body)),
@@ -136,6 +147,13 @@ def main() -> None:
     print("| Work | Ours, ms | Peers, ms | Ratio | Target |\n|---|---|---|---|---|")
     report("In memory, 200 lines, 2 hunks", in_memory(small, 200), 21, "apply_diff", 0.5)
     report("In memory, 500,000 lines, 200 hunks", in_memory(large, 1), 9, "apply_diff", 0.25)
+    for work, edit, repeat in (
+        ("A replacement in memory, 200 lines", make(200, 1), 200),
+        ("A replacement in memory, 500,000 lines", make(500_000, 1), 1),
+        ("2 replacements in memory, 200 lines", small, 200),
+        ("200 replacements in memory, 500,000 lines", large, 1),
+    ):
+        report(work, as_strings(edit, repeat), 21, "as a patch", 1)
     with tempfile.TemporaryDirectory(prefix="bench-") as tmp:
         top = Path(tmp)
         os.environ["XDG_STATE_HOME"] = str(top / "state")

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """The real changes between two releases, sent as string edits in the shapes that models send.
 
-    string_edits.py pypi:django:5.0:5.1 npm:eslint:9.0.0:9.21.0 [--show refused]
+    string_edits.py pypi:django:5.0:5.1 npm:svelte:5.1.0:5.16.0 [--show refused]
 
 An exact shape is one that any host would apply, so it must give the true file. A slip leaves old
 text that stands nowhere, and may be refused. An edit that is sent twice, or whose old text stands
@@ -181,7 +181,7 @@ def main() -> int:
                     verdict, said = judge(change.path, sent)
                     verdicts[shape][verdict] += 1
                     if re.search(args.show, f"{shape} {verdict}"):
-                        print(f"=#= {shape} {verdict}: {change.path}\n{sent[1:3]}\n{said}")
+                        print(f"== {shape} {verdict}: {change.path}\n{sent[1:3]}\n{said}")
     for shape in SHAPES:
         print(f"{shape:32}", ", ".join(f"{n} {word}" for word, n in verdicts[shape].most_common()))
     return int(any(counts["WRONG"] for counts in verdicts.values()))

@@ -5,7 +5,7 @@ from anthropic.lib.tools import ToolError
 
 import applypatch
 from applypatch.anthropic import TextEditor
-from support import lay, read
+from support import lay, needs_links, read
 
 TEN = "".join(f"line {n}\n" for n in range(1, 11))
 
@@ -13,16 +13,16 @@ TEN = "".join(f"line {n}\n" for n in range(1, 11))
 class Desk:
     """An editor, and someone else who can write its files."""
 
-    def __init__(self, root, **options):
-        self.root, self.editor = root, TextEditor(root, **options)
+    def __init__(self, ws, root=None, **options):
+        self.ws, self.root, self.editor = ws, root, TextEditor(root or ws, **options)
 
     def write(self, files):
         is_memory = isinstance(self.root, applypatch.Memory)
-        self.root.files.update(files) if is_memory else lay(self.root, files)
+        self.root.files.update(files) if is_memory else lay(self.ws, files)
 
     @property
     def text(self):
-        return (getattr(self.root, "files", None) or read(self.root))["f.txt"]
+        return (getattr(self.root, "files", None) or read(self.ws))["f.txt"]
 
     def call(self, command, path="f.txt", **arguments):
         return self.editor.call({"command": command, "path": path, **arguments})
@@ -35,9 +35,16 @@ class Desk:
         return str(caught.value)
 
 
-@pytest.fixture(params=["disk", "memory"])
+def far(ws):
+    return applypatch.Remote(["env"], root=str(ws))
+
+
+ROOTS = {"disk": lambda ws: ws, "memory": lambda ws: applypatch.Memory(), "remote": far}
+
+
+@pytest.fixture(params=ROOTS)
 def desk(request, ws):
-    desk = Desk(ws if request.param == "disk" else applypatch.Memory())
+    desk = Desk(ws, ROOTS[request.param](ws))
     desk.write({"f.txt": TEN})
     return desk
 
@@ -71,11 +78,13 @@ def test_a_view_passes_the_gate(desk):
     assert "did you mean src/d.py" in desk.refusal("view", "d.py")
 
 
-def test_a_view_follows_a_link_only_as_far_as_the_gate_allows(ws):
+@needs_links
+@pytest.mark.parametrize("root", ["disk", "remote"])
+def test_a_view_follows_a_link_only_as_far_as_the_gate_allows(ws, root):
     lay(ws.parent, {"out/secret": "KEY", "ws/f.txt": TEN})
     for name, target in (("file", "../out/secret"), ("folder", "../out"), ("near", "f.txt")):
         (ws / name).symlink_to(target)
-    desk = Desk(ws)
+    desk = Desk(ws, ROOTS[root](ws))
     assert "outside" in desk.refusal("view", "file")
     assert "outside" in desk.refusal("view", "folder")
     assert "f.txt" in desk.call("view", str(ws))
@@ -84,8 +93,9 @@ def test_a_view_follows_a_link_only_as_far_as_the_gate_allows(ws):
     assert desk.text == "new\n"
 
 
-def test_a_read_only_file_can_be_viewed_but_not_edited(ws):
-    desk = Desk(ws)
+@pytest.mark.parametrize("root", ["disk", "remote"])
+def test_a_read_only_file_can_be_viewed_but_not_edited(ws, root):
+    desk = Desk(ws, ROOTS[root](ws))
     desk.write({"f.txt": TEN, "image": b"\0\1"})
     (ws / "f.txt").chmod(0o444)
     assert desk.call("view").startswith("     1\tline 1\n")

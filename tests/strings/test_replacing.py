@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -30,6 +32,7 @@ def edited(text, *edits, **options):
         ("def f():\n    return 1\n", "return 1", "return 1\n\ndef g():\n    return 2"),
         ("f {\n  a;\n  b;\n}\n", "a;", "a;\n}\ng {"),
         ("if a:\n    b\n    c\n", "  b\n    c", "  d\n    c"),
+        ("x a\r\nb\r\n", "a\r", "c\r"),
         ("a\nb", "b", "b\n"),
         ("a\nb\n", "b\n", "b"),
         ("a\nb\nc\n", "a\n", "a, "),
@@ -147,3 +150,12 @@ def test_the_page_s_examples_apply():
         applypatch.apply_to_files(one, files) == applypatch.apply_to_files(block, files) == expected
     )
     assert applypatch.apply_to_files(many, files).keys() == {"config.py", "NOTES.md"}
+
+
+def test_an_exact_edit_loads_none_of_the_tolerant_rules():
+    script = (
+        "import sys, applypatch\n"
+        f"applypatch.apply_to_files({json.dumps([edit('a', 'c'), edit('b', 'd')])!r}, {{'f.py': 'a;b'}})\n"
+        "print([m for m in sys.modules if m.endswith(('.rules', '.settle', 'rapidfuzz'))])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"[]"

@@ -8,13 +8,17 @@ from ..values.patch import Replacement
 from .finder import Finder
 from .outcome import Made
 
+_WIDEST = 32  # times the mean length
+
 
 class Pending:
     def __init__(self, text: str, replacements: Iterable[Replacement]) -> None:
         self._text = text
         watched = [one for replacement in replacements for one in _watched(replacement) if one]
         self.finder = Finder(watched)
-        self._reach = max(map(len, watched), default=0)
+        # One very long text would have a wide stretch searched round every edit.
+        widest = _WIDEST * sum(map(len, watched)) // max(len(watched), 1)
+        self._reach = max((len(one) for one in watched if len(one) <= widest), default=1)
         self.edits: list[Edit] = []
         """In order."""
         self._written: set[str] = set()  # the watched texts that an edit has helped to spell
@@ -28,8 +32,8 @@ class Pending:
                 self._watch(n, edit)
 
     def has_written(self, replacement: Replacement) -> bool:
-        """Whether an edit has made a new place for it."""
-        return not self._written.isdisjoint(_watched(replacement))
+        """Whether an edit may have made a new place for it."""
+        return any(len(one) > self._reach or one in self._written for one in _watched(replacement))
 
     def has_written_like(self, replacement: Replacement) -> bool:
         """The same, for old text that is read loosely, judged by its longest line."""

@@ -86,4 +86,6 @@ def _plain(replacement: Replacement) -> Replacement:
         old, new = old[1:], new.removeprefix(BOM)
     elif "\r" not in old and "\r" not in new:
         return replacement
+    if old.endswith("\r") and new.endswith("\r") and old != "\r":  # half of a line's ending
+        old, new = old[:-1], new[:-1]
     return replacement._replace(old=old.replace("\r\n", "\n"), new=new.replace("\r\n", "\n"))

@@ -39,17 +39,17 @@ class Sequel:
         found = pending.finder.search(source.text)
         if source is self._original:
             self._at_first |= found
-        literal = [literally(source, one, found.get(one.old, ())) for one in batch]
         loose: dict[int, Outcome] = {}
         outcomes: list[Outcome] = []
         is_changed = False
-        for n, (replacement, outcome) in enumerate(zip(batch, literal, strict=True)):
+        for n, replacement in enumerate(batch):
             if is_changed and pending.has_written(replacement):
                 break
+            outcome = literally(source, replacement, found.get(replacement.old, ()))
             if outcome is None:
                 if is_changed and pending.has_written_like(replacement):
                     break
-                loose = loose or self._loosely(source, batch, literal)
+                loose = loose or self._loosely(source, batch, found)
                 outcome = loose[n]
             is_in_doubt = replacement.style == "unordered" and source is not self._original
             if is_in_doubt and isinstance(outcome, Made):
@@ -79,10 +79,11 @@ class Sequel:
         return _moves_the_end(source, outcome) or not replacement.old or pending.touches(outcome)
 
     def _loosely(
-        self, source: Source, batch: Sequence[Replacement], literal: list[Outcome | None]
+        self, source: Source, batch: Sequence[Replacement], found: dict[str, list[int]]
     ) -> dict[int, Outcome]:
         from .loose import loosely
 
+        literal = (literally(source, one, found.get(one.old, ())) for one in batch)
         numbers = [n for n, outcome in enumerate(literal) if outcome is None]
         outcomes = loosely(source, [batch[n] for n in numbers], self._strict)
         return dict(zip(numbers, outcomes, strict=True))
