@@ -31,6 +31,8 @@ def edited(text, *edits, **options):
         ("f(a)\n\ng()\n", "f(a)\n", "f(a)\n\n"),
         ("def f():\n    return 1\n", "return 1", "return 1\n\ndef g():\n    return 2"),
         ("f {\n  a;\n  b;\n}\n", "a;", "a;\n}\ng {"),
+        ("k {\n\tf {\n\t\ta;\n\t}\n}\n", "\ta;", "\ta;\n\t}\n\tg {\n\t\tb;"),
+        ("f(a,\n  b)\nz\n", "b)", "b)\ng(c)"),
         ("if a:\n    b\n    c\n", "  b\n    c", "  d\n    c"),
         ("x a\r\nb\r\n", "a\r", "c\r"),
         ("a\nb", "b", "b\n"),
@@ -153,9 +155,10 @@ def test_the_page_s_examples_apply():
 
 
 def test_an_exact_edit_loads_none_of_the_tolerant_rules():
+    sent = json.dumps([edit("a", "c"), edit("b", "d")])
     script = (
         "import sys, applypatch\n"
-        f"applypatch.apply_to_files({json.dumps([edit('a', 'c'), edit('b', 'd')])!r}, {{'f.py': 'a;b'}})\n"
+        f"applypatch.apply_to_files({sent!r}, {{'f.py': 'a;b'}})\n"
         "print([m for m in sys.modules if m.endswith(('.rules', '.settle', 'rapidfuzz'))])"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"[]"
