@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Cut the power before each write of a commit in turn; then mount the disk again, and recover.
 
-The disk is an ext4 image of our own, so this needs root on Linux. The cut is the shutdown ioctl,
+The disk is an image of our own, so this needs root on Linux. The cut is the shutdown ioctl,
 which drops all that is not synced, with the file system's log just committed or not.
 """
 
+import argparse
 import fcntl
 import os
 import struct
@@ -111,13 +112,15 @@ def trials(image: Path, mount: Path, body: str, in_place: bool) -> Counter[str]:
 
 
 def main() -> int:
-    total = Counter[str]()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--disk", choices=["ext4", "xfs"], default="ext4")
+    disk, total = parser.parse_args().disk, Counter[str]()
     with tempfile.TemporaryDirectory(prefix="powercut-") as top:
         image, mount = Path(top, "image"), Path(top, "mount")
         os.environ["XDG_STATE_HOME"] = f"{top}/state"
         mount.mkdir()
-        shell("truncate", "-s", "64M", image)
-        shell("mkfs.ext4", "-q", image)
+        shell("truncate", "-s", "320M", image)
+        shell(f"mkfs.{disk}", "-q", image)
         shell("mount", "-o", "loop", image, mount)
         try:
             for (name, body), in_place in product(PATCHES.items(), (False, True)):

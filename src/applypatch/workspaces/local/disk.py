@@ -12,7 +12,7 @@ from ..commit.step import folder_of
 from ..reading import check_readable
 from .platform import owners, system
 from .signals import HeldSignals
-from .streams import open_existing
+from .streams import bytes_at
 from .writing import METHOD, Writer, fingerprint_at
 
 _LARGEST_CONTENTS = 1 << 30
@@ -33,8 +33,7 @@ class LocalDisk:
         if stat.S_ISLNK(info.st_mode):
             return link_to(os.readlink(path), owners.owner_of(path, info))
         check_readable(info.st_mode, info.st_size, os.access(path, os.W_OK), options)
-        with open(open_existing(path), "rb", 0) as file:
-            data = file.readall()
+        data = bytes_at(path, info.st_size)
         mode, owner = stat.S_IMODE(info.st_mode), owners.owner_of(path, info)
         return file_from(data, mode, owner, options.get("encoding"))
 
@@ -71,10 +70,9 @@ class LocalDisk:
     def contents(self, path: str) -> bytes | None:
         if os.path.islink(path):
             return os.fsencode(os.readlink(path))
-        if not os.path.isfile(path) or os.path.getsize(path) > _LARGEST_CONTENTS:
+        if not os.path.isfile(path) or (size := os.path.getsize(path)) > _LARGEST_CONTENTS:
             return None
-        with open(open_existing(path), "rb", 0) as file:
-            return file.readall()
+        return bytes_at(path, size)
 
     def identify(self, journal: str) -> Identity:
         info = os.lstat(journal)

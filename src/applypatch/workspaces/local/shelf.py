@@ -28,7 +28,7 @@ class Folder:
 
     def names(self) -> list[str]:
         try:
-            return os.listdir(self.path)
+            return os.listdir(self.path) if os.path.isabs(self.path) else []
         except OSError:
             return []
 

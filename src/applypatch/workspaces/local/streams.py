@@ -5,11 +5,21 @@ from collections.abc import Iterable, Iterator
 
 from .platform import system
 
-_CHUNK = 1 << 18
+_CHUNK = 1 << 16
 
 
 def open_existing(path: str, access: int = os.O_RDONLY) -> int:
     return system.patiently(os.open, path, access | system.EXISTING)
+
+
+def bytes_at(path: str, size: int) -> bytes:
+    """`size` is how many to expect. If that is right, one read is enough."""
+    fd = open_existing(path)
+    try:
+        data = os.read(fd, size + 1)
+        return data if len(data) == size else b"".join([data, *chunks_in(fd)])
+    finally:
+        os.close(fd)
 
 
 def chunks_at(path: str) -> Iterator[bytes]:

@@ -82,7 +82,8 @@ def plain(path: str) -> str:
         is_cut = part.endswith((".", " ")) and part not in (".", "..")
         if is_device or is_cut or not _FORBIDDEN.isdisjoint(part):
             raise refusal("bad_path", f"Windows allows no file or folder to be named {part!r}")
-    if not parts[-1] or drive.startswith(("//./", "//?/")):
+    is_from_drive = drive.endswith(":") and rest[:1] != "/"  # `f:x` starts wherever F: last was
+    if not parts[-1] or is_from_drive or drive.startswith(("//./", "//?/")):
         raise refusal("bad_path", "this is not the path of a file")
     return drive + "/".join(parts)
 
