@@ -60,7 +60,7 @@ def test_json_names_codes_and_every_path(ws):
 
 def test_help_and_version(ws):
     assert "--dry-run" in run(ws, "--help").stdout
-    assert run(ws, "--version").stdout == f"applypatch {applypatch.__version__}\n"
+    assert run(ws, "--version").stdout.splitlines() == [f"applypatch {applypatch.__version__}"]
 
 
 def test_a_closed_pipe_or_narrow_locale_does_not_hide_success(ws):

@@ -22,7 +22,14 @@ def add(path):
 @pytest.mark.parametrize(
     "path",
     [
-        *(".git/config", "sub/.GIT/hooks/x", ".git./x", "git~1/x", ".g\u200cit/x", ".hg/hgrc"),
+        *(
+            ".git/config",
+            "sub/.GIT/hooks/x",
+            pytest.param(".git./x", marks=posix_only("folder whose name ends in a dot")),
+            "git~1/x",
+            ".g\u200cit/x",
+            ".hg/hgrc",
+        ),
         *(".ssh/config", ".AWS/x", ".gnupg/x", ".RooIgnore", "d/.applypatchignore"),
         ".applypatch-journal",
         pytest.param("door/config", marks=needs_links),

@@ -10,7 +10,7 @@ import pytest
 import applypatch
 from applypatch.history import store
 from applypatch.workspaces.local.shelf import Folder
-from support import PROJECT, codes, envelope, lay, posix_only, read, refused, run, update
+from support import PROJECT, WINDOWS, codes, envelope, lay, posix_only, read, refused, run, update
 
 TEXT = "".join(f"line {n}\n" for n in range(20))
 EDIT = update("f", "-line 10\n+edit\n")
@@ -51,7 +51,8 @@ def test_a_small_edit_to_a_huge_file_is_stored_small_and_private(ws, state):
     applypatch.apply(EDIT, ws)
     (record,) = state.glob("applypatch/*/*")
     assert record.stat().st_size < 1000
-    assert [p.stat().st_mode & 0o77 for p in (record, *record.parents[:2])] == [0, 0, 0]
+    if not WINDOWS:  # there, the folder is private by its access list
+        assert [p.stat().st_mode & 0o77 for p in (record, *record.parents[:2])] == [0, 0, 0]
 
 
 def test_history_is_bounded_in_number_and_age(ws, monkeypatch):

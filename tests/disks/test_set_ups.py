@@ -6,6 +6,7 @@ They need root on Linux, to be other users and to mount images of their own.
 import errno
 import os
 import shutil
+import struct
 import subprocess
 import sys
 import tempfile
@@ -107,6 +108,31 @@ def test_files_that_are_mounted_alone_are_patched(ws):
     subprocess.run(command, cwd=ws, check=True, capture_output=True)
     assert read(ws.parent / "real") == dict.fromkeys(names, "b\n")
     assert (read(ws), len(applypatch.log(ws))) == (dict.fromkeys(names, ""), 1)
+
+
+@pytest.mark.parametrize("closed", ["..", "."])
+def test_a_folder_that_cannot_be_listed_is_no_obstacle(ws, closed):
+    lay(ws, {"f": "a\n"})
+    (ws / closed).chmod(0o311)
+    command = ["setpriv", "--bounding-set=-dac_override,-dac_read_search", COMMAND, EDIT]
+    subprocess.run(command, cwd=ws, check=True, capture_output=True)
+    assert read(ws) == {"f": "b\n"}
+
+
+@pytest.mark.parametrize("holder", ["file", "folder"])
+def test_a_file_keeps_its_own_access_list_and_gains_none(ws, holder):
+    def attributes():
+        return {name: os.getxattr(ws / "f", name) for name in os.listxattr(ws / "f")}
+
+    # The owner, one named user, the group, the mask and the rest: a tag, permissions and an id.
+    entries = [(1, 6, -1), (2, 6, MATE), (4, 4, -1), (16, 6, -1), (32, 0, -1)]
+    acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    lay(ws, {"f": "a\n"})
+    path, kind = (ws / "f", "access") if holder == "file" else (ws, "default")
+    os.setxattr(path, f"system.posix_acl_{kind}", acl)
+    before = attributes(), facts(ws / "f")
+    applypatch.apply(EDIT, ws)
+    assert (attributes(), facts(ws / "f")) == before
 
 
 def test_a_disk_without_chmod(ws, monkeypatch):

@@ -100,7 +100,7 @@ def state_home() -> str:
 def spare_folders(make: bool) -> Iterator[str]:
     """The user's own folder, whatever environment a host has given this process."""
     folder = os.path.join(_local_app_data(), "Temp", "applypatch").replace("\\", "/")
-    if make:
+    if make and not os.path.isdir(folder):
         with suppress(OSError):
             os.makedirs(folder, exist_ok=True)
     if os.path.isdir(folder):
