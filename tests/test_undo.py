@@ -10,6 +10,13 @@ TWO = "def a():\n    x = 1\n    return None\n\n\ndef b():\n    x = 1\n    return
 TO_LIST = "-    return None\n+    return []\n"
 
 
+@pytest.fixture(autouse=True, params=["whole", "noted"])
+def stored(request, monkeypatch):
+    """A small file is recorded whole, and a larger one by notes on each edit. They must agree."""
+    if request.param == "noted":
+        monkeypatch.setattr("applypatch.history.record._WHOLE_PER_EDIT", 0)
+
+
 def edited(text, hunks, *later, path="f.py"):
     """A workspace after a patch, and then some replacements by hand."""
     memory = applypatch.Memory({path: text})
@@ -136,3 +143,92 @@ def test_a_stuck_undo_names_the_patch_before():
     assert "apply_patch log" not in str(error)
     applypatch.undo(earlier, memory)
     assert memory.files["f.py"] == TEXT.replace("line 10", "mine")
+
+
+STEPS = "".join(f"    step('{n}')\n" for n in range(20))
+
+
+@pytest.mark.parametrize(
+    "restyle",
+    [
+        lambda text: text.replace("'", '"'),
+        lambda text: text.replace("step(", "step(\n        ").replace("')", "',\n    )"),
+        lambda text: text.replace("')\n", "')  \n"),
+    ],
+)
+def test_a_formatter_may_have_changed_the_lines_on_both_sides(restyle):
+    text = "def a():\n" + STEPS.replace("step('10')", "x = 1")
+    memory = edited(text, "-    x = 1\n+    x = 2\n")
+    memory.files["f.py"] = restyle(memory.files["f.py"])
+    assert [it.code for it in applypatch.undo(root=memory).liberties] == ["loose_match"]
+    assert memory.files["f.py"] == restyle(text)
+
+
+def test_lines_may_have_been_added_on_both_sides():
+    later = "edit\n", "mine\nedit\nmore\n"
+    assert undone(TEXT, "-line 10\n+edit\n", later) == TEXT.replace(
+        "line 10", "mine\nline 10\nmore"
+    )
+
+
+def test_a_like_line_between_the_sides_is_not_taken_for_one_that_was_edited():
+    later = "x = 2\n", "x = 3\nuse(x)\nx = 2\nuse(x)\n"
+    assert codes(stuck(TEXT, "-line 10\n+x = 2\n", later)) == ["overlap"]
+
+
+def test_a_function_may_have_been_split_far_above():
+    text, later = "def a():\n" + STEPS, ("    step('2')\n", "\n\ndef b():\n")
+    assert undone(text, "-    step('10')\n+    edit()\n", later) == text.replace(*later)
+
+
+def test_a_copy_is_left_alone_when_the_function_was_then_edited():
+    copy = "def b():\n" + STEPS.replace("step('10')", "edit()")
+    own = "    step('9')\n    edit()\n    step('11')\n", "    mine()\n"
+    later = [own, ("    step('19')\n", "    step('19')\n" + copy)]
+    assert codes(stuck("def a():\n" + STEPS, "-    step('10')\n+    edit()\n", *later)) == [
+        "overlap"
+    ]
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        # The old lines are pasted, and the patch's own place is edited.
+        [
+            ("line 8\n", "mine\n"),
+            ("edit\nline 11\n", ""),
+            ("19\n", "19\nline 8\nline 9\nline 10\nline 11\n"),
+        ],
+        # The new lines are pasted, and both neighbours of the patch's own are edited.
+        [("line 9\nedit\nline 11\n", "a\nedit\nb\n"), ("19\n", "19\nline 9\nedit\nline 11\n")],
+    ],
+)
+def test_a_pasted_copy_is_not_taken_for_the_place(later):
+    assert codes(stuck(TEXT, "-line 10\n+edit\n", *later)) == ["overlap"]
+
+
+@pytest.mark.parametrize("pasted", ["line 9\nedit\nline 11\n", "line 9\nline 10\nline 11\n"])
+def test_a_pasted_copy_is_not_taken_for_lines_that_were_rewritten(pasted):
+    later = ("line 9\nedit\nline 11\n", "a\nb\nc\n"), ("19\n", "19\n" + pasted)
+    assert codes(stuck(TEXT, "-line 10\n+edit\n", *later)) == ["overlap"]
+
+
+def test_a_bracket_put_back_beside_the_edit_is_not_doubled():
+    text, later = "x = [\n  1,\n]\n\ny = 2\n", ("  2\n\n", "  2\n]\n")
+    assert "twice" in str(stuck(text, "-]\n+  2\n", later, path="f"))
+
+
+def test_edited_functions_may_have_changed_places():
+    one, two = "def a():\n" + STEPS, "def b():\n" + STEPS.replace("step", "walk")
+    memory = edited(one + two, "-    step('9')\n+    x()\n@@\n-    walk('9')\n+    y()\n")
+    memory.files["f.py"] = two.replace("walk('9')", "y()") + one.replace("step('9')", "x()")
+    applypatch.undo(root=memory)
+    assert memory.files["f.py"] == two + one
+
+
+def test_a_new_file_that_is_gone_does_not_hold_up_the_rest():
+    memory = applypatch.Memory({"g": "g\n"})
+    applypatch.apply(envelope("*** Add File: f\n+f\n*** Delete File: g\n"), memory)
+    del memory.files["f"]
+    assert [it.code for it in applypatch.undo(root=memory).liberties] == ["left_out"]
+    assert memory.files == {"g": "g\n"}

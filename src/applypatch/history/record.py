@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..planning import Change, Plan
-from ..values.edits import inverse
+from ..values.edits import Edit, inverse
 from ..values.files import Digest, File, Owner
 from ..workspaces.protocol import Receipt
 from .spots import Spot, reach_for, spot_of
 
 _SET_ID = 0o6000
+_WHOLE_PER_EDIT = 500  # characters; storing so many is quicker than searching for one edit's twins
 
 
 class Edited(NamedTuple):
@@ -19,7 +20,25 @@ class Edited(NamedTuple):
     size: int
     reach: int | None
     """How far from each edit a twin was looked for. None is the whole text."""
-    spots: list[Spot]
+    noted: list[Spot]
+    text: str = ""
+    """Kept in the place of `noted`, if the edits' context would cover most of it anyway."""
+    back: Sequence[Edit] = ()
+    """The edits of `text` that undo the patch."""
+
+    @classmethod
+    def of(cls, file: File, back: list[Edit]) -> "Edited":
+        text, reach = file.text, reach_for(len(file.text), len(back))
+        if len(text) <= _WHOLE_PER_EDIT * len(back):
+            return cls(file.codec, len(text), reach, [], text, back)
+        return cls(file.codec, len(text), reach, [spot_of(text, edit, reach) for edit in back])
+
+    def spots(self) -> list[Spot]:
+        return self.noted or [spot_of(self.text, edit, self.reach) for edit in self.back]
+
+    def edits(self) -> Sequence[Edit]:
+        """Those that undo the patch, in a text that is as it left it."""
+        return self.back or [Edit(it.at, it.at + len(it.new), it.old) for it in self.noted]
 
 
 class FileRecord(NamedTuple):
@@ -69,9 +88,7 @@ def _file_record(change: Change, digest: Digest | None) -> FileRecord:
     digest = digest or after.checksum()
     if not before or change.kind == "copy":
         return FileRecord(path, digest)
-    text, edits = after.text, inverse(before.text, change.edits)
-    reach = reach_for(len(text), len(edits))
-    edited = Edited(after.codec, len(text), reach, [spot_of(text, edit, reach) for edit in edits])
+    edited = Edited.of(after, inverse(before.text, change.edits))
     form = File("", before.kind, before.codec, before.mode if before.mode != after.mode else None)
     # Setuid and setgid may come back only with the owner whose they were.
     if before.owner != after.owner or (form.mode or 0) & _SET_ID:
@@ -98,7 +115,8 @@ def _file_from_json(text: str, kind: Any, codec: str, mode: int | None, *owned: 
 def _from_json(path: str, digest: Any, old_path: Any, before: Any, edited: Any) -> FileRecord:
     if edited:
         edited = Edited(*edited)
-        edited = edited._replace(spots=list(map(Spot.from_json, edited.spots)))
+        noted, back = map(Spot.from_json, edited.noted), map(Edit._make, edited.back)
+        edited = edited._replace(noted=list(noted), back=list(back))
     before = before and _file_from_json(*before)
     return FileRecord(path, digest and tuple(digest), old_path, before, edited)
 

@@ -43,6 +43,11 @@ class Spot(NamedTuple):
     gone: list[str]
     """Removed lines that stood nowhere else."""
 
+    @property
+    def is_alone(self) -> bool:
+        """Whether its own lines stood only once."""
+        return not (self.above.tie or self.below.tie) and is_distinctive(self.new)
+
     @classmethod
     def from_json(cls, fields: list[Any]) -> "Spot":
         spot = cls(*fields)

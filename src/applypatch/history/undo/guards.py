@@ -7,7 +7,7 @@ look at the file as it is. These also know what stood only once when the patch w
 from collections import Counter
 
 from ...placing import blocks
-from ...placing.compare import depth_of, distinctive
+from ...placing.compare import depth_of, distinctive, resembles
 from ...placing.page import Page
 from ...placing.runs import solid
 from ...values.edits import line_start, skip_lines
@@ -28,8 +28,10 @@ def stuck(why: str) -> PatchError:
     return refusal("overlap", why)
 
 
-def check_place(search: Search, at: int) -> None:
+def check_place(search: Search, at: int, above: Bound) -> None:
     """The guards that hold however the place was found."""
+    if above.at is not None and above.at < at:
+        _check_lines_put_above(search.page(), above.at, at)
     _check_heads(search, at)
     _check_structure(search, at)
     _check_doubles(search, at)
@@ -43,6 +45,39 @@ def check_rivals(search: Search, at: int, above: Bound, below: Bound) -> None:
     rivals = {*above.rivals, *(end - len(new) for end in below.rivals)} - {at}
     if not is_settled or (new and any(search.stands(new, rival) for rival in rivals)):
         raise stuck(TWINNED)
+    if search.spot.is_alone and not search.has_all_context(at, at + len(new)):
+        # A twin with a neighbour that this place lacks may be the one that was copied.
+        own = search.neighbours(at)
+        if any(search.neighbours(twin) - own for twin in search.places(new)):
+            raise stuck(TWINNED)
+
+
+def check_jump(search: Search, at: int, size: int) -> None:
+    """Lines that have left one end of the file for the other have moved, or are a copy.
+
+    So their block's head or all of their context must have come along. `size` is the text's as the
+    patch left it, or 0 if that is not known.
+    """
+    spot = search.spot
+    further_down = at - spot.at
+    nearer_end = size - spot.at - (len(search.text) - at)
+    jump = max(min(further_down, nearer_end), min(-further_down, -nearer_end))
+    if not size or jump <= min(len(spot.above.text), len(spot.below.text)):
+        return
+    has_heads = spot.heads and not search.missing_heads(at)
+    if not (
+        has_heads or any(search.has_all_context(at, at + len(it)) for it in (spot.new, spot.old))
+    ):
+        raise stuck(TWINNED)
+
+
+def check_near_misses(search: Search, above: Bound, below: Bound) -> None:
+    """A like line next to either side may be the edit's own, as someone has edited it."""
+    text, own = search.text, distinctive(lines_of(search.spot.new))
+    beside = [] if above.at is None else [_first_line(text, above.at)]
+    beside += [] if below.at is None else [text[line_start(text, below.at, 1) : below.at]]
+    if any(resembles(one, other) for one in (own[0], own[-1]) for other in distinctive(beside)):
+        raise stuck(EDITED)
 
 
 def check_lost_side(search: Search, at: int, is_above: bool) -> None:
@@ -71,7 +106,7 @@ def check_taken_back(search: Search, at: int) -> None:
             raise stuck(TWINNED)
 
 
-def check_lines_put_above(page: Page, start: int, at: int) -> None:
+def _check_lines_put_above(page: Page, start: int, at: int) -> None:
     """They may have begun another block, which ends as the edited one did."""
     head = next(blocks.enclosing(page, page.text_from(page.line_at(at))), -1)
     if page.line_at(start) <= head < page.line_at(at):

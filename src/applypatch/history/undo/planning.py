@@ -1,5 +1,7 @@
 """Each file of a recorded patch, put back as it was."""
 
+from collections.abc import Sequence
+
 from ...planning import Draft, Plan
 from ...planning.draft import Entry
 from ...values.edits import Edit, splice
@@ -43,6 +45,10 @@ class _Undoing:
             return record.before and Entry(record.before)
         key = self._key(record.path)
         entry = self._draft.get(key)
+        if entry is None and not record.old_path:
+            said = "left out, as the file that it made is no longer there"
+            self._draft.liberties.append(Liberty("left_out", said, record.path))
+            return None
         if entry is None:
             raise refusal("not_found", "the file has been moved or deleted since")
         is_untouched = entry.file.checksum() == record.digest
@@ -55,10 +61,10 @@ class _Undoing:
         if not is_untouched:
             edits = self._found_again(entry.file, record, edited)
         elif entry.file.codec == edited.codec:
-            edits = _as_recorded(edited)
+            edits = edited.edits()
         else:  # it does not read as the patch wrote it: it gained a NUL, or another encoding
             text = b"".join(entry.file.chunks()).decode(edited.codec, "surrogateescape")
-            file = entry.file.with_text(splice(text, _as_recorded(edited)))
+            file = entry.file.with_text(splice(text, edited.edits()))
             return Entry(_as_before(file, before))
         entry = self._draft.edit(entry, edits)
         return entry._replace(file=_as_before(entry.file, before))
@@ -93,21 +99,16 @@ class _Undoing:
                 plan.notes.append(f"{problem.place()}: {said}")
         return plan
 
-    def _found_again(self, file: File, record: FileRecord, edited: Edited) -> list[Edit]:
+    def _found_again(self, file: File, record: FileRecord, edited: Edited) -> Sequence[Edit]:
         from .finding import find_again  # it loads the placer
         from .guards import EDITED, stuck
 
         assert record.before and record.old_path
         if file.codec != edited.codec or (file.kind == "link") != (record.before.kind == "link"):
             raise stuck(EDITED)
-        edits, loose, taken_back = find_again(file.text, edited, record.path)
-        self._is_loose[record.old_path] = bool(loose)
-        said = "found by the lines on one side, as those on the other have been edited"
-        self._draft.liberties += [Liberty("one_side", said, record.path, line=n) for n in loose]
-        said = "left out, as it has been taken back by hand"
-        self._draft.liberties += [
-            Liberty("left_out", said, record.path, line=n) for n in taken_back
-        ]
+        edits, liberties = find_again(file.text, edited, record.path)
+        self._is_loose[record.old_path] = any(it.code != "left_out" for it in liberties)
+        self._draft.liberties += liberties
         return edits
 
     def _key(self, path: str) -> str:
@@ -115,10 +116,6 @@ class _Undoing:
         if key.lower() != path.lower():
             raise refusal("bad_path", "a folder on this path has become a link since")
         return key
-
-
-def _as_recorded(edited: Edited) -> list[Edit]:
-    return [Edit(spot.at, spot.at + len(spot.new), spot.old) for spot in edited.spots]
 
 
 def _as_before(file: File, before: File) -> File:

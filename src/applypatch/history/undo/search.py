@@ -4,11 +4,14 @@ from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
+from ...placing.compare import is_distinctive
 from ...placing.page import Page
+from ...values.edits import line_start, skip_lines
 from ...values.text import count_lines, each_occurrence, lines_of
 from ..spots import HEADS_REACH, Spot, depth_in, heads_at
 
 _MOST_TWINS = 50
+_STYLE = str.maketrans("", "", " \t\r\n'\",;")
 
 
 class Bound(NamedTuple):
@@ -75,6 +78,24 @@ class Search:
         """Whether every line that was noted stands round this stretch."""
         above, below = len(self.above), len(self.below)
         return self.has_context(above, True, start) and self.has_context(below, False, end)
+
+    def has_restyled(self, is_above: bool, at: int) -> bool:
+        """Whether the lines that pinned one side stand there, but for what a formatter changes."""
+        pin = (self.spot.above if is_above else self.spot.below).pin
+        lines = self.context(pin or 0, is_above)
+        bare, room = lines.translate(_STYLE), 4 * len(lines)
+        if is_above:
+            near = self.text[max(at - room, 0) : at]
+            return bool(bare) and near.translate(_STYLE).endswith(bare)
+        return bool(bare) and self.text[at : at + room].translate(_STYLE).startswith(bare)
+
+    def neighbours(self, at: int) -> set[int]:
+        """Which of the noted lines stand as far as they did from the edit, if that is here."""
+        end, noted = at + len(self.spot.new), [*self.above, *self.below]
+        above = lines_of(self.text[line_start(self.text, at, len(self.above)) : at])
+        below = lines_of(self.text[end : skip_lines(self.text, end, len(self.below))])
+        lines = enumerate([*above, *below], len(self.above) - len(above))
+        return {n for n, line in lines if line == noted[n] and is_distinctive(line)}
 
     def missing_heads(self, at: int) -> set[str]:
         """The heads of the edit's blocks that a position is not under."""
