@@ -129,6 +129,45 @@ async def test_a_call_still_in_progress_is_not_applied(ws, model, builtin, revie
     assert read(ws) == scene.BEFORE
 
 
+@pytest.mark.parametrize("end", ["", "\n"])
+async def test_a_call_whose_status_cannot_be_found_must_show_its_end(ws, model, end):
+    class InATask(Editor):
+        async def create_file(self, operation):
+            return await asyncio.create_task(super().create_file(operation))
+
+    call = builtin_call("create_file", "NOTES.md", "+Waits" + end)
+    text = await told(ApplyPatchTool(InATask(ws)), model, call)
+    assert ("cut off" in text, read(ws).get("NOTES.md")) == (not end, "Waits\n" if end else None)
+
+
+async def test_a_finished_diff_needs_no_last_line_break(ws, model):
+    await told(ApplyPatchTool(Editor(ws)), model, builtin_call("create_file", "NOTES.md", "+Waits"))
+    assert read(ws)["NOTES.md"] == "Waits\n"
+
+
+@pytest.mark.parametrize(
+    "carried",
+    [
+        {"operation": {"type": "delete_file", "path": "config.py", "diff": "ignored"}},
+        {
+            "operations": [
+                {"type": "delete_file", "path": "missing"},
+                {"type": "delete_file", "path": "config.py"},
+                {"type": "create_file", "path": "unseen", "diff": "+x\n"},
+            ]
+        },
+    ],
+)
+async def test_a_built_in_call_of_any_shape_writes_only_what_was_shown(ws, model, carried):
+    editor = Editor(ws, review=True)
+    agent = agent_with(ApplyPatchTool(editor, needs_approval=editor.needs_approval), model)
+    model.script(builtin_call("delete_file", "config.py") | carried, say("Done."))
+    paused = await Runner.run(agent, "Go.")
+    assert (await editor.question(*paused.interruptions)).plan.paths == ("config.py",)
+    await approved(agent, paused)
+    assert read(ws) == {}
+
+
 async def test_review_pauses_only_for_a_patch_that_fits(ws, model):
     model.script(
         custom_call("not a patch"),

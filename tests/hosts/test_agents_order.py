@@ -41,12 +41,12 @@ class Review:
         self.model, self.root, self.builtin = model, root, builtin
         self.start_process()
 
-    def start_process(self):
+    def start_process(self, **options):
         if self.builtin:
-            self.tool = Editor(self.root, review=True)
+            self.tool = Editor(self.root, review=True, **options)
             tool = ApplyPatchTool(self.tool, needs_approval=self.tool.needs_approval)
         else:
-            tool = self.tool = apply_patch_tool(self.root, review=True)
+            tool = self.tool = apply_patch_tool(self.root, review=True, **options)
         client = AsyncOpenAI(base_url=self.model.url, api_key="none", max_retries=0)
         self.agent = Agent("coder", tools=[tool], model=OpenAIResponsesModel("gpt-5.5", client))
 
@@ -171,6 +171,16 @@ async def test_a_stored_run_keeps_its_order(ws, review, calls, text):
     assert "None" not in await review.shown()
     await review.answer(True, True)
     assert read(ws) == {"f": text}
+
+
+async def test_a_stored_run_replaces_a_file_that_it_could_also_overwrite(ws, review):
+    review.start_process(overwrite=True)
+    await review.send(DELETE, CREATE)
+    review.start_process(overwrite=True)
+    review.state = await RunState.from_string(review.agent, review.state.to_string())
+    await review.shown()
+    await review.answer(True, True)
+    assert read(ws) == {"f": "new\n"}
 
 
 async def test_an_edit_lands_between_the_far_apart_hunks_of_a_rejected_one(ws, review):

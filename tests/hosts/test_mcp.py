@@ -266,6 +266,29 @@ async def test_calls_sent_together_take_effect_in_order(ws, mode):
     assert read(ws)["f"] == "20\n"
 
 
+async def test_a_call_waits_for_the_review_of_the_one_before(ws):
+    lay(ws, {"f": "old\n"})
+    server, person = make_server(ws, review=True), Person(YES, YES)
+    client = Client(server, mode="legacy", elicitation_callback=person)
+    async with client, anyio.create_task_group() as calls:
+        for body in ("*** Delete File: f\n", "*** Add File: f\n+new\n"):
+            calls.start_soon(patch, client, envelope(body))
+    assert read(ws) == {"f": "new\n"}
+
+
+async def test_a_call_cancelled_in_review_holds_up_no_other(ws, mode):
+    async def never(context, params):
+        scope.cancel()
+        await anyio.sleep_forever()
+
+    server = make_server(ws, review=True)
+    async with Client(server, mode=mode, elicitation_callback=never) as client:
+        with anyio.CancelScope() as scope:
+            await patch(client, scene.GOOD)
+        assert facts(await patch(client, scene.GOOD, dry_run=True))["ok"]
+    assert read(ws) == scene.BEFORE
+
+
 async def test_memory_is_served_like_a_folder(mode):
     memory = applypatch.Memory(scene.BEFORE)
     async with Client(make_server(memory), mode=mode) as client:

@@ -314,3 +314,16 @@ def test_the_example_agent(ws):
     assert "+1 -0 NOTES.md  +1 -1 config.py" in shown
     assert shown.endswith("Apply this patch? [y/N] It waits longer now.\n")
     assert read(ws) == scene.AFTER
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"type": "custom_tool_call", "name": "apply_patch"},
+        {"type": "apply_patch_call"},
+        {"type": "apply_patch_call", "operation": "delete_file"},
+        {"type": "apply_patch_call", "operation": {"type": [], "path": "f"}},
+    ],
+)
+def test_a_malformed_call_still_gets_its_output(ws, call):
+    assert "No file was changed." in answer(call | {"call_id": "1"}, ws)["output"]

@@ -7,7 +7,7 @@ looked at before it has run. On resuming, it runs the approved ones in order.
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from agents import RunContextWrapper
+from agents import RunContextWrapper, ToolApprovalItem
 from anyio import to_thread
 
 from ..hosting import Outcome, Waiting, threads
@@ -48,6 +48,13 @@ class Calls:
             self._held[sent.key] = await self._prepare(sent, context)
         outcome = self._held[sent.key].outcome
         return outcome if isinstance(outcome, Question) else None
+
+    async def question_in(self, item: ToolApprovalItem) -> Question | None:
+        """The SDK pauses at a call's first operation that needs approval, so that is the one."""
+        for sent in Sent.in_item(item):
+            if question := await self.question(sent):
+                return question
+        return None
 
     async def run(self, sent: Sent, context: Context | None) -> Outcome:
         held = self._held.pop(sent.key, None)

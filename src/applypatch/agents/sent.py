@@ -1,6 +1,5 @@
 """A call as the model sent it."""
 
-import inspect
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -9,26 +8,31 @@ from agents import ToolApprovalItem
 from ..hosting.builtin import read_operation
 from ..openai.items import check_whole, field
 from ..pipeline import read_patch
+from ..values.errors import refusal
 from ..values.options import Options
 from ..values.patch import Patch
+from .status import UNKNOWN, status_of
+
+Content = str | Mapping[str, Any]
+"""A patch, or an operation of the built-in tool."""
 
 
 class Sent(NamedTuple):
     id: str
-    content: str | Mapping[str, Any]
-    """A patch, or an operation of the built-in tool."""
+    content: Content
     status: str | None
 
     @classmethod
-    def of_item(cls, item: ToolApprovalItem) -> "Sent":
+    def in_item(cls, item: ToolApprovalItem) -> list["Sent"]:
+        """What an interruption holds. The SDK lets one built-in call carry several operations."""
         call = item.raw_item
-        content = field(call, "input") or field(call, "operation") or ""
-        return cls(field(call, "call_id"), _plain(content), field(call, "status"))
+        contents = field(call, "operations") or [field(call, "operation") or field(call, "input")]
+        return [cls(field(call, "call_id"), _plain(one), field(call, "status")) for one in contents]
 
     @classmethod
-    def running(cls, id: str, content: object) -> "Sent":
-        """The call that the SDK has just handed to one of our callbacks."""
-        return cls(id, _plain(content), _status(id))
+    def running(cls, id: str | None, content: object) -> "Sent":
+        """The call that has just reached one of our callbacks. With no id, no model sent it."""
+        return cls(id or "", _plain(content), status_of(id) if id else None)
 
     @property
     def key(self) -> tuple[str, str]:
@@ -37,29 +41,25 @@ class Sent(NamedTuple):
 
     def read(self, options: Options) -> Patch:
         check_whole(self.status)
+        if self.status == UNKNOWN:
+            _check_end(self.content)
         if isinstance(self.content, str):
             return read_patch(self.content, options)
         return read_operation(self.content, options)
 
 
-def _plain(content: object) -> str | Mapping[str, Any]:
+def _plain(content: object) -> Content:
+    """The same value for the model's item and for the SDK's reading of it."""
     if isinstance(content, str):
         return content
-    return {name: field(content, name) or None for name in ("type", "path", "diff", "move_to")}
+    operation = {name: field(content, name) or None for name in ("type", "path", "diff", "move_to")}
+    return operation | {"diff": None} if operation["type"] == "delete_file" else operation
 
 
-def _status(id: str) -> str | None:
-    """Whether the model finished the call.
-
-    The SDK runs a call that is still `in_progress`, and tells no callback of it. The item is
-    found only among the variables of the SDK's function that called us.
-    """
-    frame = inspect.currentframe()
-    while frame := frame and frame.f_back:
-        if frame.f_globals.get("__name__", "").startswith("agents."):
-            items = [v for v in frame.f_locals.values() if isinstance(v, ToolApprovalItem)]
-            for call in (item.raw_item for item in items):
-                if field(call, "call_id") == id:
-                    status: str | None = field(call, "status")
-                    return status
-    return None
+def _check_end(content: Content) -> None:
+    if isinstance(content, str):
+        is_ended, end = "\n*** End Patch" in content, "the patch with *** End Patch"
+    else:
+        is_ended, end = (content["diff"] or "\n").endswith("\n"), "the diff with a line break"
+    if not is_ended:
+        raise refusal("truncated", f"the call may have been cut off: end {end}")

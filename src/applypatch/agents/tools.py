@@ -39,7 +39,7 @@ class PatchTool(CustomTool):
 
     async def question(self, item: ToolApprovalItem) -> Question | None:
         """What to show for an interruption; None if the patch has nothing left to approve."""
-        return await self._calls.question(Sent.of_item(item))
+        return await self._calls.question_in(item)
 
     async def _needs_approval(self, context: Context, patch: str, call_id: str) -> bool:
         return await self._calls.question(Sent.running(call_id, patch), context) is not None
@@ -75,10 +75,10 @@ class Editor:
 
     async def question(self, item: ToolApprovalItem) -> Question | None:
         """What to show for an interruption; None if the patch has nothing left to approve."""
-        return await self._calls.question(Sent.of_item(item))
+        return await self._calls.question_in(item)
 
     async def _run(self, operation: ApplyPatchOperation) -> ApplyPatchResult:
-        sent = Sent.running(operation.call_id or "", operation)
+        sent = Sent.running(operation.call_id, operation)
         outcome = await self._calls.run(sent, operation.ctx_wrapper)
         failed = isinstance(outcome, PatchError)
         return ApplyPatchResult("failed" if failed else "completed", str(outcome))

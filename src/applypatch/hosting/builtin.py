@@ -20,14 +20,14 @@ _EXPECTED = {
 def opening(operation: Mapping[str, Any]) -> list[str]:
     """The lines of a patch that would stand above this operation's diff."""
     kind, path, to = (operation.get(name) for name in ("type", "path", "move_to"))
-    if kind not in _HEADERS or not (isinstance(path, str) and path.strip()):
+    if str(kind) not in _HEADERS or not (isinstance(path, str) and path.strip()):
         raise refusal("parse_error", f"expected a path and one of {', '.join(_HEADERS)}")
     if not all(isinstance(operation.get(name) or "", str) for name in ("diff", "move_to")):
         raise refusal("parse_error", "expected `diff` and `move_to` to be strings")
     if "\n" in path + (to or ""):
         raise refusal("bad_path", "a path cannot hold a line break")
     move = [f"*** Move to: {to}"] if to else []
-    return ["*** Begin Patch", f"*** {_HEADERS[kind]} File: {path}", *move]
+    return ["*** Begin Patch", f"*** {_HEADERS[str(kind)]} File: {path}", *move]
 
 
 def read_operation(operation: Mapping[str, Any], options: Options) -> Patch:

@@ -15,6 +15,8 @@ def text_of(file: File | None) -> str | None:
 
 
 def is_same_change(shown: Change, now: Change) -> bool:
+    if (shown.kind, now.kind) == ("update", "add"):  # a file to be overwritten has been deleted
+        return shown.path == now.path and _has_same_text(shown.after, now.after)
     if _outline(shown) != _outline(now):
         return False
     if not (shown.before and shown.after and now.before):

@@ -26,6 +26,6 @@ async def step(call: Call, progress: Progress | None = None) -> Question | Resul
 async def run(call: Call, ask: AsyncAsk | None = None) -> Result:
     """`Call.run`, with an `ask` that may be async."""
     while isinstance(outcome := await step(call), Question):
-        answer = ask(outcome) if ask else None
+        answer = None if ask is None else ask(outcome)
         call.answer(outcome, await answer if isawaitable(answer) else answer)
     return outcome

@@ -16,7 +16,9 @@ or two of distinctive context is enough.
 enclosing function.
 - Added lines need context. To append, close the hunk with `*** End of File`.
 - Add never overwrites. To replace a file, delete it and add it in one patch.
-- After `*** Resume: ID`, a landmark alone places a hunk, and `*** Drop: op[0] hunk 2` gives one up.
+- After `*** Resume: ID`, answer each failure in order, under its file's header: with corrected \
+hunks, a landmark alone to place one, or the right header alone to mend a path. \
+`*** Drop: op[0] hunk 2` gives one up, and one that is already applied needs no answer.
 """
 
 _EDIT = """\

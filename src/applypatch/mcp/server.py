@@ -69,17 +69,16 @@ class _Handlers:
         self, context: ServerRequestContext, params: CallToolRequestParams
     ) -> CallToolResult | InputRequiredResult:
         try:
+            # Held while a person is asked, too: the next call may rest on this one.
             async with self._queue:
                 call = self._resumed(params) or await to_thread.run_sync(self._begin, params)
-                outcome = await _step(call, context)
-            while isinstance(outcome, Question):
-                if not elicitation.can_ask(context):
-                    call.answer(outcome, None)
-                elif elicitation.asks_in_rounds(context):
-                    return self._paused(call, outcome, params)
-                else:
-                    call.answer(outcome, await elicitation.ask_now(context, outcome))
-                outcome = await _step(call, context)
+                while isinstance(outcome := await _step(call, context), Question):
+                    if not elicitation.can_ask(context):
+                        call.answer(outcome, None)
+                    elif elicitation.asks_in_rounds(context):
+                        return self._paused(call, outcome, params)
+                    else:
+                        call.answer(outcome, await elicitation.ask_now(context, outcome))
             return result_of(outcome, context)
         except PatchError as error:
             return result_of(error, context)

@@ -34,8 +34,9 @@ def answer(
     """
     if not is_patch_call(call, namespace):
         raise ValueError("this item is not a call of apply_patch")
+    can_ask = ask is not None
     try:
-        work = Call(_patch(call, options), root, options, review=review, asks_outside=bool(ask))
+        work = Call(_patch(call, options), root, options, review=review, asks_outside=can_ask)
         return output_for(call, [str(work.run(ask, progress))], failed=False)
     except PatchError as error:
         return output_for(call, error.parts(), failed=True)
@@ -60,5 +61,7 @@ def _patch(call: object, options: Options) -> str | Patch:
     kind = field(call, "type")
     if kind == BUILTIN:
         return read_operation(plain(field(call, "operation")), options)
-    patch: str = field(call, "input") if kind == CUSTOM else patch_from(field(call, "arguments"))
-    return patch
+    if kind != CUSTOM:
+        return patch_from(field(call, "arguments"))
+    patch = field(call, "input")
+    return patch if isinstance(patch, str) else ""

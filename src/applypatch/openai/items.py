@@ -17,8 +17,10 @@ def field(item: object, name: str) -> Any:
 
 
 def plain(value: Any) -> dict[str, Any]:
-    """An object of the SDK as a dict."""
-    return dict(value) if isinstance(value, Mapping) else dict(value.to_dict())
+    """An object of the SDK as a dict. Anything else has no fields."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    return dict(value.to_dict()) if hasattr(value, "to_dict") else {}
 
 
 def is_patch_call(item: object, namespace: str | None = None) -> bool:
