@@ -1,13 +1,19 @@
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 import applypatch
-from support import codes, lay, read, refused, update
+from support import codes, lay, patched, read, refused, update
 
 # A file, a sound line in it, and a broken one for its place.
 BREAKS = {
     "a.py": ("def f():\n    return 1\n", "    return 1", "    return (1"),
     "a.json": ('\ufeff{\n"a": 1\n}\n', '"a": 1', '"a": 1 1'),
     "a.toml": ("[t]\r\na = 1\r\n", "a = 1", "a = = 1"),
+    "a.yml": ("a: !Ref x\nb: [1]\n---\nc: &c 1\nd: *c\n", "b: [1]", "b: *missing"),
+    "a.ipynb": ('{\n"cells": []\n}\n', '"cells": []', '"cells": [,]'),
+    "b.py": ("def f(): pass\nx = 1\n", "x = 1", "return 1"),
     "a.js": ("f();\ng(1);\n", "g(1);", "g(1 1);"),
     "a.ts": ("f();\nlet a: number;\n", "let a: number;", "let a: = ;"),
     "a.go": ("package p\nvar a = 1\n", "var a = 1", "var a = = 1"),
@@ -68,3 +74,32 @@ def test_python_is_not_run_and_does_not_warn(ws, recwarn):
 def test_a_very_large_file_is_skipped(ws):
     lay(ws, {"a.py": "x = 1\n" * 200_000})
     assert not applypatch.apply(update("a.py", "+(\n"), ws).notes
+
+
+def test_checking_from_threads_leaves_the_host_s_warnings_alone(recwarn):
+    filters = list(warnings.filters)
+    text = "x = 1 \n" + "y = '\\d' is 1\n" * 300
+    with ThreadPoolExecutor(8) as pool:
+        results = set(pool.map(lambda _: patched(text, "-x = 1\n+x = 2\n"), range(64)))
+    assert results == {text.replace("x = 1 ", "x = 2")}
+    assert (warnings.filters, list(recwarn)) == (filters, [])
+
+
+@pytest.mark.parametrize("path", ["a.py", "a.json", "a.toml", "a.yml", "a.ipynb"])
+def test_a_liberty_may_not_break_a_file(ws, path):
+    text, sound, broken = BREAKS[path]
+    lay(ws, {path: text})
+    hunk = f"-{sound} \n+{broken}\n"
+    assert codes(refused(applypatch.apply, update(path, hunk), ws)) == ["syntax"]
+    assert codes(refused(patched, text, hunk, path)) == ["syntax"]
+
+
+def test_a_liberty_is_not_blamed_for_a_literal_hunk_s_break():
+    assert (
+        patched("a = 1 \nb = 2\n", "@@\n-a = 1\n+a = 3\n@@\n-b = 2\n+b = (\n") == "a = 3\nb = (\n"
+    )
+
+
+def test_a_later_section_may_complete_a_loose_edit():
+    hunks = "-a = 1\n+a = (1,\n*** Update File: f.py\n-b = 2\n+2)\n"
+    assert patched("a = 1 \nb = 2\n", hunks) == "a = (1,\n2)\n"

@@ -5,7 +5,6 @@ import random
 import pytest
 
 from applypatch import PatchError
-from applypatch.placing import choice
 from support import patched
 
 BODY = ["    start()", "    stop()", "    if ready:", "        go()", "", "    return 1"]
@@ -51,18 +50,14 @@ def attempt(lines, hunks):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_a_thinned_patch_gives_its_edit_or_is_refused(seed, monkeypatch):
+def test_a_thinned_patch_gives_its_edit_or_is_refused(seed):
     chance, applied = random.Random(seed), 0
     for _ in range(400):
         lines = repetitive(chance)
         hunks, after = known_edit(chance, lines)
         result = attempt(lines, hunks) if hunks else None
         applied += result == text(after)
-        if result not in (None, text(after)):
-            # Only the same-block rule may read a patch otherwise: without it, this is refused.
-            with monkeypatch.context() as without:
-                without.setattr(choice, "_by_block", lambda *_: None)
-                assert attempt(lines, hunks) is None
+        assert result in (None, text(after))
     assert applied > 150
 
 

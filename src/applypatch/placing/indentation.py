@@ -33,7 +33,7 @@ def indented(page: Page, run: Run, pairs: list[Pair], others: list[Pair]) -> lis
     pairs = [pair for pair in pairs if pair.real.strip()]
     if not solid(run.added) or all(pair.is_level for pair in pairs + others):
         return run.added
-    step = _step(page, run.line_below)
+    step = step_near(page, run.line_below)
     if all(pair.is_level for pair in run.neighbours):
         # Far lines that are off matter only if they show another style, such as spaces for tabs.
         is_foreign = _is_foreign(page, run, solid(run.added))
@@ -50,7 +50,7 @@ def _better(
     page: Page, run: Run, pairs: list[Pair], moved: list[str], step: str
 ) -> list[str] | None:
     """The added lines as written or as `moved`, if one of the two fits better."""
-    as_written, as_moved = (_fit(page, run, lines, step) for lines in (run.added, moved))
+    as_written, as_moved = (fit_of(page, run, lines, step) for lines in (run.added, moved))
     if moved == run.added:
         return moved if as_written == Fit.LINED_UP else None
     off = 0 if any(pair.is_level for pair in pairs) else len(pairs)
@@ -106,7 +106,7 @@ def _shows_the_result(run: Run, added: list[str]) -> bool:
     return all(a < c and b < d for (a, b), (c, d) in pairwise(depths))
 
 
-def _fit(page: Page, run: Run, added: list[str], step: str) -> Fit:
+def fit_of(page: Page, run: Run, added: list[str], step: str) -> Fit:
     lines = solid(added)
     if _is_foreign(page, run, lines) or not keeps_blocks(page, run, added):
         return Fit.BROKEN
@@ -132,18 +132,20 @@ def _could_start(page: Page, run: Run, line: str, step: str) -> bool:
     below = run.removed[0].real if run.removed else page.line(run.line_below)
     depth, upper, lower = map(depth_of, (line, above, below))
     opens = lower > upper or blocks.looks_open(above)
-    heads = (depth_of(page.line(head)) for head in blocks.enclosing(page, run.line_above))
+    heads = map(page.line, blocks.enclosing(page, run.line_above))
     if blocks.is_closer(line):
-        return depth == (upper if opens else next((head for head in heads if head < upper), 0))
+        closed = above if opens else next((head for head in heads if depth_of(head) < upper), "")
+        return depth == depth_of(closed)
     if opens:
         return depth == (lower if lower > upper else upper + len(step))
-    if blocks.is_declaration(line) and (blocks.is_declaration(below) or below.lstrip()[:1] == "@"):
-        return depth == lower
     floor = min(lower, depth_of(page.line(run.line_below)))
-    return depth in (upper, lower) or depth in takewhile(lambda head: head >= floor, heads)
+    siblings = [above, *takewhile(lambda head: depth_of(head) >= floor, heads)]
+    if blocks.is_declaration(line) and (blocks.is_declaration(below) or below.lstrip()[:1] == "@"):
+        siblings = list(filter(blocks.is_declaration, siblings))  # it ends no function's body
+    return depth in (lower, *map(depth_of, siblings))
 
 
-def _step(page: Page, line: int) -> str:
+def step_near(page: Page, line: int) -> str:
     """The whitespace that the file adds for one level, near `line`."""
     indents = map(indent_of, solid(page.lines(max(line - _NEARBY, 0), 2 * _NEARBY)))
     steps = Counter(b[len(a) :] for a, b in pairwise(["", *indents]) if len(b) > len(a))

@@ -18,7 +18,7 @@ def indented(page: Page, run: Run, pairs: list[Pair], others: list[Pair]) -> lis
     worded = [pair for pair in pairs if pair.real.strip()]
     if not solid(run.added) or all(pair.is_level for pair in worded):
         return indentation.indented(page, run, pairs, others)
-    step = indentation._step(page, run.line_below)
+    step = indentation.step_near(page, run.line_below)
     # Old text may start at its first letter, and that line then says nothing of the others.
     starts_bare = not (indent_of(worded[0].quoted) or worded[0].is_level) and len(worded) > 1
     found = _after_first(run, worded, step) if starts_bare else []
@@ -29,7 +29,7 @@ def indented(page: Page, run: Run, pairs: list[Pair], others: list[Pair]) -> lis
     (moved,), first = found, solid(run.added)[0]
     if run.removed and indent_of(first) == indent_of(run.removed[0].quoted):
         return moved
-    as_written, as_moved = (indentation._fit(page, run, x, step) for x in (run.added, moved))
+    as_written, as_moved = (indentation.fit_of(page, run, x, step) for x in (run.added, moved))
     if as_moved >= as_written:
         return moved
     # A line that is quoted too deep may be replaced by one at its real depth.

@@ -39,10 +39,7 @@ class Trail:
         """The last operation and hunk that took a liberty."""
 
     def add(self, op: int, placement: Placement) -> None:
-        # A hunk that is only out of order still has the one place that its exact lines have.
-        taken = {liberty.hunk for liberty in placement.liberties if liberty.code != "out_of_order"}
-        changing = [n for n, edits in placement.parts.items() if edits]
-        loose = frozenset(n for n in changing if n in taken or _lost_a_mark(placement, n))
+        loose = _loose_hunks(placement)
         self.follow(Step(op, placement.source, placement.parts, loose))
 
     def follow(self, step: Step) -> None:
@@ -88,9 +85,13 @@ def _blamed(
     return step.op, _culprit(change, step, step.loose, line)
 
 
-def _lost_a_mark(placement: Placement, n: int) -> bool:
-    hunk = placement.hunks[n]
-    return any(hunk.rows[k].strip() for k in hunk.unmarked)
+def _loose_hunks(placement: Placement) -> frozenset[int]:
+    # A hunk that is only out of order still has the one place that its exact lines have.
+    taken = {liberty.hunk for liberty in placement.liberties if liberty.code != "out_of_order"}
+    for n, hunk in enumerate(placement.hunks):
+        if hunk.unmarked and any(hunk.rows[k].strip() for k in hunk.unmarked):
+            taken.add(n)
+    return frozenset([n for n, edits in placement.parts.items() if n in taken and edits])
 
 
 def _fault(change: Change) -> tuple[int, str] | None:

@@ -79,6 +79,8 @@ def _its_result(claim: Claim) -> Miss | None:
     is_exact = form is str and not is_repaired and not claim.took("out_of_order", "line_offset")
     if is_exact or result == case.sent.quoted or not compare.distinctive(result):
         return None
+    misquoted = {quoted: real for quoted, real in pairs if fold(quoted) != fold(real)}
+    result = [misquoted.get(line, line) for line in result]
     # Context alone stands wherever the hunk fits, so it counts only where it fits better.
     leaves_a_trace = is_repaired or bool(compare.distinctive(case.sent.marked("+")))
     span = min(claim.scope[0], start - len(result)), max(claim.scope[1], end + len(result))
