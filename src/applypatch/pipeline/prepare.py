@@ -1,5 +1,7 @@
 """Working out what a patch or an undo would do. No file is changed here."""
 
+import os
+from contextlib import suppress
 from typing import NamedTuple
 
 from ..planning import Draft, Plan, Planner
@@ -80,9 +82,6 @@ def prepare_undo(turn: Turn, undo: Undo) -> Prepared:
 
 def keep(turn: Turn, patch: Patch, error: PatchError) -> None:
     """Store a refused patch if that saves typing, and put its id in the refusal."""
-    import os
-    from contextlib import suppress
-
     from ..history import resume
 
     tree = GatedTree(turn.visit)

@@ -19,7 +19,8 @@ DESCRIPTION = (
     "line, `*** Delete File: PATH`, or `*** Move File: FROM -> TO`. A hunk is the line `@@` and "
     "then whole lines, each led by a space (context), `-` (remove) or `+` (add); it must fit one "
     "place only. A refusal changes no file and shows the real lines. If it ends with a "
-    "`*** Resume: ID` line, put that after `*** Begin Patch` and send only the corrections."
+    "`*** Resume: ID` line, put that after `*** Begin Patch` and send only the corrections: "
+    "a mended hunk, a landmark or header alone, or a `*** Drop:` line, as the refusal says."
 )
 
 SCHEMA: dict[str, Any] = {
