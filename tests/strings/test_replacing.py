@@ -56,6 +56,7 @@ def test_text_that_stands_once_is_literal(text, old, new):
             "\t\t\trun()\n\t\tdef g():\n\t\t\tgo()",
             "\t\trun()\n\tdef g():\n\t\tgo()\n",
         ),
+        ("\t\t\trun()", "\t\t\ta()\n\t\t\t\n\t\t\tb()", "\t\ta()\n\t\t\n\t\tb()\n"),
         ("\t\t\trun()", "\t\tgo()", "\t\tgo()\n"),
         ("def f():\n\t\t\trun()", "def f():\n\t\t\tgo()\n\t\tx = 1", "\t\tgo()\n\tx = 1\n"),
     ],

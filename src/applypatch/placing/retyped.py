@@ -22,7 +22,7 @@ def indented(page: Page, run: Run, pairs: list[Pair], others: list[Pair]) -> lis
     # Old text may start at its first letter, and that line then says nothing of the others.
     starts_bare = not (indent_of(worded[0].quoted) or worded[0].is_level) and len(worded) > 1
     found = _after_first(run, worded, step) if starts_bare else []
-    found = found or moves(worded, run.added, step)
+    found = found or _moves(worded, run.added, step)
     if len(found) != 1:
         is_safe = not starts_bare and _is_stray_slip(run, worded)
         return indentation.indented(page, run, pairs, others) if is_safe else None
@@ -49,6 +49,15 @@ def _after_first(run: Run, pairs: list[Pair], step: str) -> list[list[str]]:
     """The first line keeps the file's indentation, and the rest move as the rest are quoted."""
     first = run.added[0]
     if run.rows.start or not first or indent_of(first):
-        return moves(pairs[1:], run.added, step)
+        return _moves(pairs[1:], run.added, step)
     lead = indent_of(pairs[0].real)
-    return [[lead + first, *rest] for rest in moves(pairs[1:], run.added[1:], step)]
+    return [[lead + first, *rest] for rest in _moves(pairs[1:], run.added[1:], step)]
+
+
+def _moves(pairs: list[Pair], added: list[str], step: str) -> list[list[str]]:
+    """A line of whitespace alone has the slip too, so it moves with the rest if it can."""
+    blank = [line.isspace() for line in added]
+    filled = [line + "." * is_blank for line, is_blank in zip(added, blank, strict=True)]
+    if any(blank) and len(found := moves(pairs, filled, step)) == 1:
+        return [[x[:-1] if is_blank else x for x, is_blank in zip(found[0], blank, strict=True)]]
+    return moves(pairs, added, step)
