@@ -63,6 +63,19 @@ def test_a_signal_among_the_renames_rolls_them_back(ws, name):
 
 
 @posix
+def test_a_client_that_leaves_among_the_renames_is_no_error(ws):
+    before = {f"{n:0180}": "old\n" for n in range(400)}
+    lay(ws, before)
+    with server(ws) as process:
+        call(process, envelope("".join(f"*** Update File: {f}\n-old\n+new\n" for f in before)))
+        process.stdout.readline()
+        process.stdout.close()
+        process.stdin.close()
+        assert (process.wait(), process.stderr.read()) == (0, "")
+    assert read(ws) in (before, dict.fromkeys(before, "new\n"))
+
+
+@posix
 def test_ctrl_c_waits_neither_for_stdin_nor_for_another_writer(ws):
     def interrupt(*_):
         call(process, scene.GOOD)

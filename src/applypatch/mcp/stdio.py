@@ -28,7 +28,11 @@ def serve(
     **options: Unpack[Options],
 ) -> None:
     """Serve until the client leaves. A signal ends the process, once no patch is half written."""
-    anyio.run(_serve, make_server(root, review, tools=tools, **options))
+    server = make_server(root, review, tools=tools, **options)
+    try:
+        anyio.run(_serve, server)
+    except* BrokenPipeError:
+        pass  # the client left without waiting for its answer
 
 
 async def _serve(server: Server[Any]) -> None:
