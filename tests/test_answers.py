@@ -331,3 +331,24 @@ def test_a_kept_line_number_is_not_trusted_in_a_file_that_has_changed(numbered, 
     kept = Refused({"f.py": THREE, "g.py": THREE}, "*** Update File: g.py\n" + numbered + STALE)
     kept.files["g.py"] = "import os\n" * 5 + THREE
     assert codes(refused(kept.answer, FRESH)) == [code]
+
+
+@pytest.mark.parametrize("guide", ["@@ def tare():\n", "@@\n def tare():\n@@\n"])
+def test_the_guide_of_one_answer_does_not_aim_a_hunk_that_has_none(guide):
+    kept = Refused({"f.py": THREE}, F + TAX + "@@ def tare():\n-    gone(u)\n+    t = 2\n")
+    error = refused(kept.answer, F + guide + "-    t = 1\n+    t = 2\n")
+    assert [(problem.code, problem.hunk) for problem in error.problems] == [("resume", 0)]
+
+
+def test_answers_out_of_order_are_told_apart_by_the_lines_that_they_add():
+    fee = TAX.replace("tax", "fee")
+    kept = Refused({"f.py": THREE}, F + TAX + fee)
+    text = taxed("net").replace("return t\n\n\nrate", "return t + fee\n\n\nrate")
+    assert kept.answer(F + "@@ def tare():" + fee[2:] + F + "@@ def net():\n") == {"f.py": text}
+
+
+def test_a_guide_alone_may_stand_before_a_good_hunk_that_is_sent_again():
+    good = FRESH.removeprefix(F)
+    kept = Refused({"f.py": THREE}, F + TAX + good)
+    text = taxed("gross").replace("rate = 1", "rate = 2")
+    assert kept.answer(F + "@@\n def gross():\n" + good) == {"f.py": text}

@@ -3,6 +3,7 @@
 kept      what is stored, and whether storing it would save any typing
 stakes    the files that it would destroy, which must not have changed
 units     a change with the guides that lead to it, which is what fails and what answers
+parting   which guides are answers by themselves
 pairing   which answers belong to which failed units
 sections  one kept operation, and what an answer makes of it
 opening   the sections as they stand today, before any is answered

@@ -1,8 +1,10 @@
 """A kept patch and its answers, made into one whole patch."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
+from ...placing.source import Source
 from ...planning import Tree
 from ...values.errors import Code, PatchError, refusal
 from ...values.patch import Kind, Operation, Patch
@@ -10,6 +12,7 @@ from .answers import Answers
 from .kept import Kept
 from .opening import opened
 from .pairing import pair
+from .parting import parted
 from .sections import Section, is_header
 from .units import Unit, units_of
 
@@ -33,7 +36,7 @@ def join(kept: Kept, patch: Patch, tree: Tree) -> Patch:
     for section in sections:
         _answer_section(section, answers)
     for group in _by_file(sections, answers):
-        _answer_units(group, answers)
+        _answer_units(group, answers, tree)
     answers.skip_bare_headers(section.operation.path for section in sections)
     for section in sections:
         if section.fault in _WRONG_PATH and (answer := answers.take_kin(section)):
@@ -97,12 +100,26 @@ def _by_file(sections: list[Section], answers: Answers) -> Iterable[list[Section
     return sorted(groups.values(), key=lambda group: bool(group[-1].operation.to))
 
 
-def _answer_units(group: list[Section], answers: Answers) -> None:
+def _answer_units(group: list[Section], answers: Answers, tree: Tree) -> None:
     """Mend one file's failed units."""
     failed = [unit for section in group for unit in section.failed]
-    given = iter(pair(failed, _without_repeated_units(_take_units(group, answers), group)))
+    readings = _readings(_take_units(group, answers), group[0].operation.path, tree)
+    given = iter(pair(failed, (_without_repeated_units(it, group) for it in readings)))
     for section in group:
         section.mend(given)
+
+
+def _readings(answers: list[Unit], path: str, tree: Tree) -> Iterator[list[Unit]]:
+    """As they were sent, and then with the guides that may be answers by themselves."""
+    yield answers
+    file = None
+    with suppress(PatchError):
+        key = tree.locate(path)
+        file = tree.read(key)
+        if file and file.kind == "link":
+            file = tree.read(tree.follow(key))
+    if file:
+        yield parted(answers, Source(file.text, path))
 
 
 def _take_units(group: list[Section], answers: Answers) -> list[Unit]:

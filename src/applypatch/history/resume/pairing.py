@@ -6,23 +6,19 @@ unanswered, so doubt leaves it without one: taking a wrong answer would lose its
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from .units import Unit, changed_lines, is_alike
 
 
-def pair(failed: Sequence[Unit], answers: Sequence[Unit]) -> list[list[Unit]]:
-    """For each failed unit, its answers."""
-    pairing = _Pairing(failed)
-    as_sent = pairing.given(answers)
-    if pairing.is_complete(as_sent):
-        return as_sent
-    for reading in pairing.with_guides_alone(answers):
-        given = pairing.given(reading)
-        has_stray_guide = any(len(own) > 1 and not all(it.change for it in own) for own in given)
-        if pairing.is_complete(given) and not has_stray_guide:
+def pair(failed: Sequence[Unit], readings: Iterable[Sequence[Unit]]) -> list[list[Unit]]:
+    """For each failed unit, its answers. The first of the `readings` is the answers as sent."""
+    pairing, tried = _Pairing(failed), []
+    for answers in readings:
+        tried.append(given := pairing.given(answers))
+        if pairing.is_settled(given):
             return given
-    return as_sent
+    return next(filter(pairing.is_complete, tried), tried[0])
 
 
 class _Pairing:
@@ -36,7 +32,14 @@ class _Pairing:
                 self._owners[line] = None if line in self._owners else n
 
     def is_complete(self, given: list[list[Unit]]) -> bool:
-        return all(given[n] for n in self._needy)
+        """Whether each failure has an answer, and no guide is left over."""
+        has_stray_guide = any(len(own) > 1 and not all(it.change for it in own) for own in given)
+        return all(given[n] for n in self._needy) and not has_stray_guide
+
+    def is_settled(self, given: list[list[Unit]]) -> bool:
+        """Whether it is complete, with answers that are like their failures."""
+        is_like = (any(self._is_like(n, answer) for answer in given[n]) for n in self._needy)
+        return self.is_complete(given) and all(is_like)
 
     def given(self, answers: Sequence[Unit]) -> list[list[Unit]]:
         given: list[list[Unit]] = [[] for _ in self._failed]
@@ -46,22 +49,6 @@ class _Pairing:
             if not any(self._allows(n, answer) for answer in given[n]):
                 given[n] = []
         return given
-
-    def with_guides_alone(self, answers: Sequence[Unit]) -> Iterator[list[Unit]]:
-        """Other readings of the answers, in which a guide is an answer by itself.
-
-        A landmark and then a hunk read as one answer. They may be two: the guide for an ambiguous
-        hunk, and the correction of a stale one. They never are if that hunk needs the guide too.
-        """
-        for may_be_bare in (True, False):
-            reading = []
-            for answer in answers:
-                owner = self._owner(answer)
-                is_bare = may_be_bare and owner is not None and not self._failed[owner].is_aimable
-                alone = answer.guides if is_bare else answer.guides[:-1]
-                reading += [Unit((guide,), None) for guide in alone]
-                reading.append(answer._replace(guides=answer.guides[len(alone) :]))
-            yield reading
 
     def _places(self, answers: Sequence[Unit]) -> Sequence[int]:
         """The failure that each answer is for."""
@@ -79,9 +66,14 @@ class _Pairing:
             found.append(place)  # an answer that is like no failure goes with the one before it
         return found
 
+    def _known(self, answer: Unit) -> list[str]:
+        """Its lines that some failure has too. Added ones say more, as a correction keeps them."""
+        known = sorted(line for line in changed_lines(answer.change) if line in self._owners)
+        return [line for line in known if line[0] == "+"] or known
+
     def _owner(self, answer: Unit) -> int | None:
         """The failure that has most of the answer's lines, of those that no other has."""
-        owners = map(self._owners.get, sorted(changed_lines(answer.change)))
+        owners = map(self._owners.get, self._known(answer))
         votes = Counter(n for n in owners if n is not None)
         return max(votes, key=votes.__getitem__, default=None)
 
@@ -91,12 +83,12 @@ class _Pairing:
             return True
         # A hunk that lacked only a place has no reason to come back as another.
         may_differ = len(self._failed) == 1 or not (self._failed[n].is_aimable and self._lines[n])
-        return bool(answer.change) and may_differ and self._owner(answer) is None
+        return bool(answer.change) and may_differ and not self._known(answer)
 
     def _is_like(self, n: int, answer: Unit) -> bool:
-        """Whether it shares a line with failure `n` or, if with none, most of its words."""
+        """Whether it shares a line with failure `n` or, if with no failure, most of its words."""
         if not answer.change:
             return self._failed[n].is_aimable
-        if self._owner(answer) is not None:
-            return not self._lines[n].isdisjoint(changed_lines(answer.change))
+        if known := self._known(answer):
+            return not self._lines[n].isdisjoint(known)
         return is_alike(self._failed[n].change, answer.change)
