@@ -65,6 +65,15 @@ def test_a_literal_hunk_is_not_moved_by_another_hunk_s_slip():
     assert patched("    a\n    c(\n", hunks, "f.js") == "    b\n    c(\n            d,\n"
 
 
+def test_a_hunk_sent_twice_does_not_skip_down_from_a_twin_to_its_own_result():
+    text, hunk = "old\none\ntwo\nx\nnew\none\ntwo\nend\n", "-old\n+new\n one\n two\n end\n"
+    assert codes(refused(patched, text, hunk, "f")) == ["already_applied"]
+
+
+def test_spaces_that_align_stay_spaces_when_tabs_shift():
+    assert patched("\t\ta\n", "-\ta\n+\tb(c,\n+\t  d)\n", "f") == "\t\tb(c,\n\t\t  d)\n"
+
+
 # A file, hunks, and what the refusal must say.
 SAID = [
     (LOAD, "-    data = read(file)\n     if not data:\n-        return {}\n", "Line 4 differs"),

@@ -69,7 +69,7 @@ def _shifted(indents: Indents, wanted: set[str], step: str) -> Iterator[Shift]:
 
     def deeper(indent: str) -> str | None:
         extra = real[: len(real) - len(quoted)]
-        mixes = "\t" in extra + indent and "  " in extra + indent
+        mixes = "\t" in extra + indent and "  " in extra + indent and extra[:1] != indent[:1]
         return None if mixes and indent not in indents else extra + indent
 
     def shallower(indent: str) -> str | None:

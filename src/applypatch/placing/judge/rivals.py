@@ -83,13 +83,14 @@ def _its_result(claim: Claim) -> Miss | None:
     result = [misquoted.get(line, line) for line in result]
     # Context alone stands wherever the hunk fits, so it counts only where it fits better.
     leaves_a_trace = is_repaired or bool(compare.distinctive(case.sent.marked("+")))
+    is_new = not set(compare.distinctive(case.sent.marked("+"))) <= set(map(fold, case.sent.quoted))
     span = min(claim.scope[0], start - len(result)), max(claim.scope[1], end + len(result))
     if form is str and not is_repaired:
         span = case.window
     for stricter in FORMS[: FORMS.index(form) + leaves_a_trace]:
         for done in case.page.find(result, stricter, span)[: len(pairs) + 2]:
             is_inside = start <= done and done + len(result) <= end
-            if is_inside and (stricter is not str or len(result) < len(pairs)):
+            if is_inside and not is_new and (stricter is not str or len(result) < len(pairs)):
                 continue
             if done < end and start < done + len(result) and case.sent.marked("+"):
                 return already(done)
@@ -111,15 +112,16 @@ def _its_absence(claim: Claim) -> Miss | None:
 
 def _near_miss(claim: Claim) -> Miss | None:
     """Lines at the quoted depth are nearly the hunk's, so its own have probably been edited."""
-    case, start, size = claim.case, claim.start, len(claim.case.sent.quoted)
+    case, start = claim.case, claim.start
     if not (claim.is_doubtful or claim.took("same_block")):
         return None
     # Lines in one block are often alike, so an exact place there yields only to a close one.
     is_like = compare.resembles if claim.is_doubtful else compare.grew
     span = around(claim.scope, start, len(claim.pairs))
     for near in near_misses(case.page, case.sent.quoted, span, is_like):
-        is_inside = start <= near and near + size <= start + len(claim.pairs)
-        if not is_inside or (claim.took(*REPAIRS) and _differs_in_removed_line(case, near)):
+        change = case.page.text_from(near + _lead(case.sent))
+        is_here = change == case.page.text_from(start + _lead(claim.proposal.hunk))
+        if not is_here or (claim.took(*REPAIRS) and _differs_in_removed_line(case, near)):
             return claim.doubted(f"those at line {near + 1} are nearly the same", near)
     return None
 
