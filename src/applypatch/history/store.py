@@ -76,7 +76,7 @@ class Store:
         entries, undone = [], set()
         for name in reversed(self._records()):
             stamp, id, _ = name.split("-")
-            if opened := self._open(name, with_body=False):
+            if self._shelf.was_made_here(id) and (opened := self._open(name, with_body=False)):
                 head, files = opened[0], tuple(map(tuple, opened[0]["files"]))
                 entries.append(LogEntry(id, int(stamp) / 1e9, files, head["undoes"], id in undone))
                 if id not in undone:

@@ -179,6 +179,9 @@ class _Shelf:
     def remove(self, name: str) -> None:
         self._held.pop(name, None)
 
+    def was_made_here(self, id: str) -> bool:
+        return True
+
     def _get(self, name: str) -> tuple[bytes, float]:
         if name not in self._held:
             raise FileNotFoundError(name)

@@ -108,6 +108,9 @@ class Shelf(Protocol):
 
     def remove(self, name: str) -> None: ...
 
+    def was_made_here(self, id: str) -> bool:
+        """False for a commit of another machine that shares the shelf, as clones do."""
+
 
 class Shelved(NamedTuple):
     size: int

@@ -52,6 +52,9 @@ class Folder:
         with suppress(OSError):
             os.unlink(os.path.join(self.path, name))
 
+    def was_made_here(self, id: str) -> bool:
+        return True
+
     def make(self) -> None:
         """Make this workspace's folder, and clear away those of workspaces long out of use."""
         if os.path.isdir(self.path):
