@@ -107,7 +107,8 @@ def main() -> int:
     args = parser.parse_args()
     cases = [json.loads(row) for path in args.cases for row in path.read_bytes().splitlines()]
     cases = [case for case in cases if re.search(args.kind, case["kind"])]
-    with ThreadPoolExecutor(3) as pool:
+    # Wine can fail to start processes from several threads at once.
+    with ThreadPoolExecutor(1 if os.name == "nt" else 3) as pool:
         verdicts = list(pool.map(lambda case: judge(shlex.split(args.run), case), cases))
 
     kinds: dict[str, Counter[str]] = defaultdict(Counter)
