@@ -66,6 +66,15 @@ def test_text_at_another_depth_follows_the_file(old, new, body):
     assert edited(head + "\t\trun()\n", edit(old, new)) == head + body
 
 
+def test_an_edit_sent_twice_does_not_go_to_a_near_twin():
+    old = "    data,\n    headers,\n    extra,\n):\n    start()\n    send(data)  # at once\n"
+    new = old.replace("    extra", "    query,\n    extra")
+    twin = old.replace("at once", "at once.")
+    once = edited(f"def put(\n{old}def post(\n{twin}", edit(old, new))
+    assert once == f"def put(\n{new}def post(\n{twin}"
+    assert "stands at line 2" in str(refused(edited, once, edit(old, new)))
+
+
 def test_strict_mode_takes_only_exact_text():
     assert edited("a = 1\n", edit("1", "2"), strict=True) == "a = 2\n"
     assert codes(refused(edited, "a = 1\n", edit("a  = 1", "a = 2"), strict=True)) == ["no_match"]

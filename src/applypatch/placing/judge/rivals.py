@@ -4,6 +4,7 @@ Similarity finds rivals. It never chooses among the places that fit.
 """
 
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from ...values.patch import Hunk
@@ -80,7 +81,8 @@ def _its_result(claim: Claim) -> Miss | None:
     if is_exact or result == case.sent.quoted or not compare.distinctive(result):
         return None
     misquoted = {quoted: real for quoted, real in pairs if fold(quoted) != fold(real)}
-    result = [misquoted.get(line, line) for line in result]
+    # A line that is misquoted here may be quoted rightly of the place where the result stands.
+    results = [[misquoted.get(line, line) for line in result], *[result] * bool(misquoted)]
     # Context alone stands wherever the hunk fits, so it counts only where it fits better.
     leaves_a_trace = is_repaired or bool(compare.distinctive(case.sent.marked("+")))
     is_new = not set(compare.distinctive(case.sent.marked("+"))) <= set(map(fold, case.sent.quoted))
@@ -88,7 +90,8 @@ def _its_result(claim: Claim) -> Miss | None:
     if form is str and not is_repaired:
         span = case.window
     for stricter in FORMS[: FORMS.index(form) + leaves_a_trace]:
-        for done in case.page.find(result, stricter, span)[: len(pairs) + 2]:
+        places = (case.page.find(lines, stricter, span)[: len(pairs) + 2] for lines in results)
+        for done in chain.from_iterable(places):
             is_inside = start <= done and done + len(result) <= end
             if is_inside and not is_new and (stricter is not str or len(result) < len(pairs)):
                 continue
