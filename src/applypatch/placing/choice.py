@@ -13,8 +13,10 @@ from .readings import Proposal
 
 _MOST_COMPARED = 2000
 _MOST_NEIGHBOURS = 100
+_NEAR, _FAR = 10, 40  # lines
 
 _OFFSET = Liberty("line_offset", "chosen by its line number, moved as its neighbours' are")
+_NEARBY = Liberty("line_offset", "chosen as the one place near its line number")
 _HEADING = Liberty("same_block", "chosen as the one place in the block that its @@ text names")
 _SAME_BLOCK = Liberty("same_block", "chosen as the one place in its guide's block")
 _BLOCK_END = Liberty("block_end", "chosen as the end of the block of the hunk before")
@@ -42,6 +44,8 @@ def stated_starts(proposals: Proposals, n: int) -> list[int]:
     Nowhere, if several neighbours are all off by different amounts: the numbers were guessed.
     """
     line = proposals[n].hunk.line
+    if any(_NEARBY in proposals[k].liberties for k in (n - 1, n + 1) if k in proposals):
+        return []  # its number was no more than close
     sides = [list(islice(_offsets(proposals, n, step), 2)) for step in (-1, 1)]
     offsets = [offset for side in sides for offset in side]
     if line is None or (len(offsets) > 1 and len(set(offsets) - {0}) == len(offsets)):
@@ -77,6 +81,24 @@ def _by_heading(choice: Choice) -> Proposal | None:
     if len(named) != 1 or any(proposal.between(start, start) for start in numbered):
         return None
     return proposal.at(named[0], _HEADING)
+
+
+def _by_nearness(choice: Choice) -> Proposal | None:
+    """A miscounted number still names a place that is close to it, if all the others are far."""
+    proposal, line = choice.proposal, choice.proposal.hunk.line
+    if line is None or not compare.distinctive(proposal.hunk.quoted):
+        return None
+    distances = {
+        start: abs(start + 1 - line) for start in proposal.between(line - _FAR, line + _FAR)
+    }
+    if not distances or distances[nearest := min(distances, key=distances.__getitem__)] > _NEAR:
+        return None
+    rivals = {
+        start for start, distance in distances.items() if distance < _NEAR + 2 * distances[nearest]
+    }
+    rivals.update(s for s in stated_starts(choice.proposals, choice.n) if proposal.between(s, s))
+    is_named = nearest in (_named_by_heading(choice) or [nearest])
+    return proposal.at(nearest, _NEARBY) if is_named and rivals == {nearest} else None
 
 
 def _named_by_heading(choice: Choice) -> list[int]:
@@ -141,5 +163,12 @@ def _if_all_alike(choice: Choice) -> Proposal | None:
 
 Chooser = Callable[[Choice], Proposal | None]
 
-CHOOSERS: tuple[Chooser, ...] = (_by_number, _by_heading, _by_block, _by_closer, _if_all_alike)
+CHOOSERS: tuple[Chooser, ...] = (
+    _by_number,
+    _by_heading,
+    _by_block,
+    _by_nearness,
+    _by_closer,
+    _if_all_alike,
+)
 STRICT_CHOOSERS: tuple[Chooser, ...] = (_by_number,)

@@ -27,6 +27,10 @@ def fold(line: str) -> str:
     return " ".join(line.split())
 
 
+def with_one_quote(line: str) -> str:
+    return fold(line).replace("'", '"')
+
+
 # The comparisons and what they ignore, strictest first. Each ignores all that the last one does.
 IGNORED: dict[Form, str] = {
     str: "nothing",
@@ -81,6 +85,11 @@ def grew(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
     is_rest = long.endswith(short[first_difference(short, long) :])
     return is_rest and is_distinctive(short) and len(long) - len(short) <= _LONGEST_AFFIX
+
+
+def is_slight(one: str, other: str) -> bool:
+    """Whether two lines differ by no more than their kind of quotes, and a typo."""
+    return grew(with_one_quote(one), with_one_quote(other))
 
 
 def is_close(one: str, other: str) -> bool:

@@ -15,6 +15,7 @@ LibertyCode = Literal[
     "end_of_file",
     "skipped_lines",
     "misquote",
+    "quotes",
     "partial_line",
     "split_hunk",
     "idle_hunk",

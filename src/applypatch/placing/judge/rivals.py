@@ -124,9 +124,25 @@ def _near_miss(claim: Claim) -> Miss | None:
     for near in near_misses(case.page, case.sent.quoted, span, is_like):
         change = case.page.text_from(near + _lead(case.sent))
         is_here = change == case.page.text_from(start + _lead(claim.proposal.hunk))
-        if not is_here or (claim.took(*REPAIRS) and _differs_in_removed_line(case, near)):
+        is_stale = claim.took(*REPAIRS - {"quotes"}) and _differs_in_removed_line(case, near)
+        if is_stale or not (is_here or _fits_worse(claim, near)):
             return claim.doubted(f"those at line {near + 1} are nearly the same", near)
     return None
+
+
+def _fits_worse(claim: Claim, near: int) -> bool:
+    """Whether the claim's context is only a typo away from the file's, and the rival's is more."""
+
+    def is_slight(pairs: list[Pair]) -> bool:
+        return all(pair.quoted == pair.real or compare.is_slight(*pair) for pair in pairs)
+
+    case, is_level = claim.case, all(pair.is_level for pair in claim.pairs)
+    if not (claim.took("misquote", "quotes") and is_level and is_slight(claim.pairs)):
+        return False
+    rival = pairs_of(case.page, case.sent, near)
+    return not (
+        is_slight(rival) or (claim.took("misquote") and _differs_in_removed_line(case, near))
+    )
 
 
 def _differs_in_removed_line(case: Case, near: int) -> bool:

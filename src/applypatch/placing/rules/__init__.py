@@ -33,6 +33,7 @@ RULES = (
     Rule(matches.but_for_trailing_whitespace),
     Rule(matches.but_for_spacing),
     Rule(matches.but_for_typography),
+    _repair("quotes", matches.but_for_quotes, "the file has the other kind of quotes"),
     _repair("partial_line", matches.start_of_line, "the landmark is only the start of its line"),
     _repair("lost_mark", blanks.among_added, "an empty line among added lines was added too"),
     _repair("end_of_file", blanks.after_the_last, "its last blank line is the end of the file"),

@@ -29,11 +29,14 @@ def one_line(page: Page, hunk: Hunk) -> Iterator[Proposal]:
         starts = _fitting_but_for(page, wanted, k)
         real = {start: fold(page.line(start + k)) for start in starts}
         close = [start for start, line in real.items() if _is_slip(wanted[k], line)]
+        if absent and len(close) > 1:
+            close = [start for start in close if compare.is_slight(wanted[k], real[start])]
         if len(close) == 1:
             is_pinned = len(starts) == 1 and pins
             is_typo = _is_typo(wanted[k], real[close[0]])
             is_telling = pins or len(wanted[k]) >= _TELLING
-            if (is_pinned and is_typo) or (absent and (is_pinned or (is_typo and is_telling))):
+            is_known = is_telling and (is_typo or compare.is_slight(wanted[k], real[close[0]]))
+            if (is_pinned and is_typo) or (absent and (is_pinned or is_known)):
                 yield Proposal(hunk, close)
 
 
