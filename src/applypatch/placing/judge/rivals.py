@@ -54,6 +54,7 @@ def find(case: Case, proposal: Proposal) -> Miss | None:
     rivals = (
         _any_place,
         _its_result,
+        _its_result_misquoted,
         _its_absence,
         _near_miss,
         _removed_twin,
@@ -98,6 +99,17 @@ def _its_result(claim: Claim) -> Miss | None:
             if done < end and start < done + len(result) and case.sent.marked("+"):
                 return already(done)
             return claim.doubted(f"what they would become stands at line {done + 1}", done)
+    return None
+
+
+def _its_result_misquoted(claim: Claim) -> Miss | None:
+    """The result stands in the file, and the misquoted line is nearer to the one there."""
+    case, result = claim.case, claim.case.sent.result
+    if claim.took("misquote") and compare.distinctive(case.sent.marked("+")):
+        span = around(claim.scope, claim.start, len(result))
+        for done in near_misses(case.page, result, span, compare.is_slight):
+            if set(case.sent.marked("+")) <= set(case.page.lines(done, len(result))):
+                return claim.doubted(f"what they would become stands at line {done + 1}", done)
     return None
 
 
