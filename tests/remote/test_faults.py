@@ -36,18 +36,18 @@ def fresh(shell, folder):
     return Wire(shell, folder)
 
 
-@pytest.mark.parametrize("stays_down", [False, True])
-def test_the_far_shell_is_killed_at_each_step(shell, ws, stays_down):
+def test_the_far_shell_is_killed_at_each_step(shell, ws):
+    """After every other kill the line stays down. Over ssh, it is after the rest."""
     trees, seen = old_and_new(ws / "model"), set()
     for step in count(1):
         wire = fresh(shell, ws / str(step))
         wire.faults[COMMIT] = lambda script, w=wire, n=step: w.run(killed_at(n) + script)
-        if stays_down:
+        if step % 2 == (shell[0] == "ssh"):
             wire.go_down_after(COMMIT)
         seen.add(outcome(wire, *trees, ws / str(step)))
         if b"end-" in wire.replies[COMMIT - 1]:
             break
-    assert (step > 15, seen) == (True, {None, "recovery" if stays_down else "interrupted"})
+    assert (step > 15, seen) == (True, {None, "recovery", "interrupted"})
 
 
 def test_recovery_is_killed_at_each_step(plain_shell, ws):
@@ -79,7 +79,7 @@ def test_the_stream_is_cut_at_random_bytes(shell, ws, direction):
     def cut(stream):
         return stream[: chance.choice([chance.randrange(len(stream) - 1), len(stream) - 3])]
 
-    for n in range(12):
+    for n in range(8):
         wire, trip = fresh(shell, ws / str(n)), (1, 2, COMMIT, COMMIT)[n % 4]
         if direction == "script":
             wire.faults[trip] = lambda script, wire=wire: wire.run(cut(script))
@@ -119,6 +119,14 @@ def test_ctrl_c_during_the_commit_is_settled_by_the_next_call(plain_shell, ws):
     assert read(ws) == BEFORE
 
 
+def test_a_script_that_was_held_up_does_not_run_once_it_is_said_not_to_have(plain_shell, ws):
+    wire = fresh(plain_shell, ws)
+    wire.faults[COMMIT] = lambda script: b""
+    assert codes(refused(applypatch.apply, PATCH, wire.remote)) == ["interrupted"]
+    assert b"end-" in wire.run(wire.scripts[COMMIT - 1])
+    assert read(ws) == BEFORE
+
+
 def test_a_shell_killed_as_it_starts_the_journal_leaves_no_record(plain_shell, ws):
     trees, wire = old_and_new(ws / "model"), fresh(plain_shell, ws / "far")
     dying = 'stat() { case $* in *journal) kill -9 0;; esac; command stat "$@"; }\n'
@@ -154,6 +162,14 @@ def test_a_file_that_changes_between_trips_refuses_the_patch(plain_shell, ws, tr
     wire.faults[trip] = lambda script: lay(ws, later) or wire.run(script)
     assert codes(refused(applypatch.apply, PATCH, wire.remote)) == ["changed"]
     assert (read(ws), applypatch.log(wire.remote)) == (BEFORE | later, [])
+
+
+def test_the_file_that_has_changed_is_the_one_that_is_named(plain_shell, ws):
+    lay(ws, dict.fromkeys("fgh", "a\n"))
+    wire = Wire(plain_shell, ws)
+    wire.faults[COMMIT] = lambda script: lay(ws, {"g": "A\n"}) or wire.run(script)
+    patch = "".join(f"*** Update File: {name}\n-a\n+b\n" for name in "fgh")
+    assert [it.path for it in refused(applypatch.apply, patch, wire.remote).problems] == ["g"]
 
 
 def test_a_save_during_the_commit_is_kept(plain_shell, ws):

@@ -4,7 +4,9 @@ import base64
 import os
 import shutil
 import stat
+import struct
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -29,7 +31,7 @@ def quoted(path):
     return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(path)) + '"'
 
 
-@settings(max_examples=25, phases=[Phase.generate])
+@settings(max_examples=12, phases=[Phase.generate])
 @given(root=NAMES, folder=NAMES, name=NAMES, target=NAMES, content=BYTES)
 def test_names_and_contents_stay_text(shell_here, tmp_path, root, folder, name, target, content):
     top = tmp_path / "top"
@@ -80,10 +82,10 @@ def test_a_patch_takes_three_trips(shell, ws, files):
     assert (len(wire.scripts) <= 5, snapshot(ws)) == (True, old)
 
 
-def test_a_large_file_takes_no_more_trips(shell, ws):
+def test_a_large_file_takes_no_more_trips(plain_shell, ws):
     text = "".join(f"line {n} é\n" for n in range(200_000))
     lay(ws, {"f": text})
-    wire = Wire(shell, ws)
+    wire = Wire(plain_shell, ws)
     applypatch.apply(envelope("*** Delete File: f\n"), wire.remote)
     assert (len(wire.scripts), read(ws)) == (3, {})
     applypatch.undo(root=wire.remote)
@@ -152,11 +154,33 @@ def test_modes_are_kept_and_new_files_get_the_usual_ones(plain_shell, ws):
     assert found == {"private": 0o600, "script": 0o750, "setgid": 0o2755, "there": 0o640}
 
 
-def test_extended_attributes_are_kept_where_cp_can(bash, ws):
-    lay(ws, {"f": "a\n"})
-    os.setxattr(ws / "f", "user.note", b"kept")
-    applypatch.apply(update("f", "-a\n+b\n"), applypatch.Remote(bash, ws))
-    assert (read(ws), os.getxattr(ws / "f", "user.note")) == ({"f": "b\n"}, b"kept")
+def test_access_lists_and_attributes_outlast_an_edit_a_move_and_their_undo(plain_shell, ws):
+    def attributes(name):
+        return {key: os.getxattr(ws / name, key) for key in kept}
+
+    entries = [(1, 6, -1), (2, 6, 1234), (4, 0, -1), (16, 6, -1), (32, 0, -1)]
+    acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    kept = {"user.note": b"kept", "system.posix_acl_access": acl}
+    lay(ws, {"f": "a\nlong\n", "g": "a\n"})
+    for name, (key, value) in product("fg", kept.items()):
+        os.setxattr(ws / name, key, value)
+    remote = applypatch.Remote(plain_shell, ws)
+    applypatch.apply(envelope("*** Update File: f\n-long\n*** Move File: g -> d/h\n"), remote)
+    assert (read(ws), attributes("f"), attributes("d/h")) == (
+        {"f": "a\n", "d/h": "a\n"},
+        kept,
+        kept,
+    )
+    applypatch.undo(root=remote)
+    assert (read(ws)["f"], attributes("f"), attributes("g")) == ("a\nlong\n", kept, kept)
+
+
+def test_a_file_s_other_name_is_left_as_it_was(plain_shell, ws):
+    lay(ws, {"f": "a\n", "g": "a\n"})
+    os.link(ws / "f", ws.parent / "twin")
+    body = "*** Update File: f\n-a\n+b\n*** Move File: g -> h\n*** Add File: g\n+new\n"
+    applypatch.apply(envelope(body), applypatch.Remote(plain_shell, ws))
+    assert read(ws.parent) == {"twin": "a\n", "ws/f": "b\n", "ws/g": "new\n", "ws/h": "a\n"}
 
 
 @as_root

@@ -1,47 +1,40 @@
 """A commit's actions as lines of sh, which call the functions in `sh/actions.sh`."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from posixpath import dirname, splitext
 from typing import NamedTuple
 
 from ..commit import actions as act
 from ..commit.actions import Action
-from ..commit.fingerprints import fingerprint_of
 from .origins import Origin
-from .shell import batches, call, printing, word
-
-METHOD = "sha256"
+from .shell import batches, call, printing
+from .staging import staging, writing
 
 _AT_ONCE = 100  # paths for one command
 
 
 class Line(NamedTuple):
     code: str
-    path: str
-    """What a failure is about."""
+    paths: Sequence[str]
+    """What a failure is about: the first, unless the script names another."""
     is_done: bool = False
     """Whether the commit is past its mark when this line starts."""
 
 
 def lines_for(actions: Sequence[Action], origins: Mapping[str, Origin]) -> Iterator[Line]:
     """`origins` goes by the path where each new file ends up."""
-    moves = _moves(actions)
+    ends = {it.source: it.path for it in actions if isinstance(it, act.Move)}
+    ends |= {it.staged: it.path for it in actions if isinstance(it, act.Replace)}
+    staged = {source: origins[path] for source, path in ends.items() if path in origins}
+    for it in actions:
+        if isinstance(it, act.Overwrite) and (origin := origins.get(it.path)):
+            staged[it.source] = origin._replace(lends_attributes=False, is_just_moved=False)
     is_done = False
-    for ending, group in groupby(actions, _removed_kind):
-        if ending is not None:
-            paths = [action.path for action in group if isinstance(action, act.Remove)]
-            yield from _batched("remove", paths, is_done)
-            continue
-        for action in group:
-            if isinstance(action, act.Tell):
-                is_done = is_done or action.event == "done"
-            elif isinstance(action, act.Sync):
-                yield from _batched("sync", list(action.files), is_done)
-                yield from _batched("sync_folders", sorted(action.folders), is_done)
-            else:
-                origin = origins.get(moves.get(action.path, ""))
-                yield Line(_code(action, origin), action.path, is_done)
+    for _, group in groupby(actions, _batch_of):
+        batch = list(group)
+        is_done = is_done or act.Tell("done") in batch
+        yield from (line._replace(is_done=is_done) for line in _lines(batch, staged))
 
 
 def early_checks(actions: Sequence[Action]) -> Iterator[Line]:
@@ -49,43 +42,58 @@ def early_checks(actions: Sequence[Action]) -> Iterator[Line]:
 
     Trips are slow, so a file may well have changed, and rolling back would take more of them.
     """
-    sources = {path: source for source, path in _moves(actions).items()}
-    sources |= {it.path: it.source for it in actions if isinstance(it, act.Copy)}
-    for action in actions:
-        if isinstance(action, act.Stage):
-            yield Line(f"is_direct {word(dirname(action.path))} || changed", dirname(action.path))
-        elif isinstance(action, act.Check) and (path := sources.get(action.path)):
-            direct = f"{{ is_direct {word(dirname(path))} || changed; }}"
-            yield Line(f"{direct} && {call('check', path, action.expected)}", path)
+    sources = {it.path: it.source for it in actions if isinstance(it, act.Move | act.Copy)}
+    sources |= {it.kept: it.path for it in actions if isinstance(it, act.Replace)}
+    checks = [
+        act.Check(sources[it.path], it.expected)
+        for it in actions
+        if isinstance(it, act.Check) and it.path in sources
+    ]
+    paths = [it.path for it in checks] + [it.path for it in actions if isinstance(it, act.Stage)]
+    yield from _batched("direct", sorted(set(map(dirname, paths))))
+    yield from _checking(checks)
 
 
-def _moves(actions: Sequence[Action]) -> dict[str, str]:
-    """Where the file at each path goes."""
-    moves = {}
-    for action in actions:
-        if isinstance(action, act.Move):
-            moves[action.source] = action.path
-        elif isinstance(action, act.Replace):
-            moves |= {action.staged: action.path, action.path: action.kept}
-    return moves
+def _batch_of(action: Action) -> object:
+    """Neighbours that give the same answer share their processes. Files of one kind go at once."""
+    if isinstance(action, act.Remove):
+        return splitext(action.path)[1]
+    return act.Check if isinstance(action, act.Check) else object()
 
 
-def _removed_kind(action: Action) -> str | None:
-    """Files of one kind may go in any order, and so at once."""
-    return splitext(action.path)[1] if isinstance(action, act.Remove) else None
+def _lines(batch: Sequence[Action], staged: Mapping[str, Origin]) -> Iterator[Line]:
+    match batch[0]:
+        case act.Remove():
+            yield from _batched("remove", [it.path for it in batch if isinstance(it, act.Remove)])
+        case act.Check():
+            yield from _checking([it for it in batch if isinstance(it, act.Check)])
+        case act.Sync(files, folders):
+            yield from _batched("sync", list(files))
+            yield from _batched("sync_folders", sorted(folders))
+        case act.Tell():
+            pass
+        case action:
+            yield Line(_code(action, staged.get(action.path)), [action.path])
 
 
-def _batched(function: str, paths: list[str], is_done: bool) -> Iterator[Line]:
-    return (Line(call(function, *some), some[0], is_done) for some in batches(paths, _AT_ONCE))
+def _batched(function: str, paths: list[str]) -> Iterator[Line]:
+    return (Line(call(function, *some), some) for some in batches(paths, _AT_ONCE))
+
+
+def _checking(checks: list[act.Check]) -> Iterator[Line]:
+    for some in batches(checks, _AT_ONCE):
+        fields = ((it.path, it.expected, "" if it.mode is None else f"{it.mode:o}") for it in some)
+        function = "check_all" if len(some) > 1 else "check"
+        yield Line(call(function, *chain(*fields)), [it.path for it in some])
 
 
 def _code(action: Action, origin: Origin | None) -> str:
     match action:
         case act.Begin(path, head, tail):
             text = f'{{ {printing([head])} && printf %s "$inodes" && {printing([tail])}; }}'
-            return f"{call('new_journal', path)} && {_writing(text, path)}"
+            return f"{call('new_journal', path)} && {writing(text, path)}"
         case act.Stage():
-            return " && ".join(_staging(action, origin))
+            return staging(action, origin)
         case act.Move(source, path):
             return call("move", source, path)
         case act.Replace(path, staged, kept, _):
@@ -96,56 +104,8 @@ def _code(action: Action, origin: Origin | None) -> str:
             return call("copy", source, path)
         case act.Overwrite(source, path, expected):
             return call("overwrite", source, path, expected)
-        case act.Check(path, expected, mode):
-            return call("check", path, expected, "" if mode is None else f"{mode:o}")
         case act.MakeFolder(path, mode):
             return call("make_folder", path, "" if mode is None else f"{mode:05o}")
         case act.RemoveFolder(path):
             return call("remove_folder", path)
     raise NotImplementedError(action)
-
-
-def _staging(stage: act.Stage, origin: Origin | None) -> Iterator[str]:
-    path, file = stage.path, stage.file
-    owning = file.owner and call("own", path, f"{file.owner.user}:{file.owner.group}")
-    if file.kind == "link":
-        yield call("ln -s --", file.text, path)
-        if owning:
-            yield f"{{ {owning} || true; }}"
-        return
-    yield f"true >{word(path)}" if file.mode is None else call("private", path)
-    if origin and origin.pieces:
-        yield _writing(_assembling(origin), path)
-        yield call("check", path, fingerprint_of(METHOD, file))
-    else:
-        yield _writing(printing(file.chunks()), path)
-    if file.mode is None:
-        if file.executable:
-            yield call("chmod +x", path)
-        return
-    mode = f"{file.mode:o}"
-    giving = call("chmod", mode, path)
-    if origin:  # the mode that it copies is right, unless the patch changes it
-        inheriting = call("inherit", path, origin.path, mode)
-        giving = inheriting if origin.mode == file.mode else f"{inheriting} && {giving}"
-    if not owning:
-        yield giving
-    elif stage.needs_owner:
-        yield f"{{ {owning} || unreplaceable; }} && {giving}"
-    else:
-        plain = call("chmod", f"{file.mode & ~0o6000:o}", path)
-        yield f"if {owning}; then {giving}; else {plain}; fi"
-
-
-def _assembling(origin: Origin) -> str:
-    commands = (
-        printing([piece])
-        if isinstance(piece, bytes)
-        else call("part", origin.path, piece.start, len(piece))
-        for piece in origin.pieces
-    )
-    return "{ " + " && ".join(commands) + "; }"
-
-
-def _writing(command: str, path: str) -> str:
-    return f"{{ {command} >>{word(path)} || {call('unwritten', path)}; }}"

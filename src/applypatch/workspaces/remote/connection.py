@@ -58,7 +58,7 @@ class Connection:
         spool = _SPOOL.format(os.urandom(8).hex())
         # A backslash, which grows fourfold, is rare in all but a binary file's script.
         pieces: list[str] = []
-        for piece in (printing([part]) for part in batches(script.encode(), _PIECE // 4)):
+        for piece in (printing([bytes(part)]) for part in batches(script.encode(), _PIECE // 4)):
             if pieces and len(pieces[-1]) + len(piece) < 5 * _PIECE:
                 pieces[-1] += " && " + piece
             else:

@@ -5,21 +5,23 @@ left them, which they are not if a writer from another machine has been at work.
 """
 
 import stat
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from ...planning import Plan
 from ...values.errors import Problem
-from ..bounds import Bounds
+from ..bounds import Bounds, join
 from ..commit import DONE, Changed, Disconnected, Identity, Unreplaceable, journal_paths
 from ..commit.actions import Action, Begin, Tell
 from ..commit.step import folder_of
+from ..local.shelf import Folder
 from ..reading import LARGEST_FILE
-from .actions import METHOD, Line, early_checks, lines_for
+from .actions import Line, early_checks, lines_for
 from .connection import Connection
 from .frame import Record, Unanswered, garbled, last_words
 from .origins import Origin, origins_in
-from .shell import call, library, word
-from .survey import Survey
+from .shell import call, library, shortened, word
+from .staging import METHOD
+from .survey import Here, Survey
 from .turns import locked
 
 _TRIES_A_SECOND = 20
@@ -41,34 +43,47 @@ class TurnedAway(OSError):
 class FarDisk:
     method = METHOD
 
-    def __init__(self, connection: Connection, survey: Survey, bounds: Bounds, wait: float) -> None:
+    def __init__(
+        self, connection: Connection, survey: Survey, here: Here, bounds: Bounds, wait: float
+    ) -> None:
         self._connection, self._survey, self._bounds = connection, survey, bounds
-        self._wait = min(wait, _LONGEST_WAIT)
-        self._paths = [path + end for path in journal_paths(bounds.root) for end in ("", DONE)]
+        self._wait, self._copies_attributes = min(wait, _LONGEST_WAIT), here.copies_attributes
+        spare = [join(here.spare, Folder(bounds.root).name)] if here.spare else []
+        self.journal_folders = folders = list(dict.fromkeys([bounds.root, *spare, bounds.base]))
+        """Those of the local disk, so that either can settle what the other left."""
+        writable = (folder for folder in folders if folder not in survey.facts.unwritable)
+        self.journal_folder = next(writable, bounds.root)
+        self._paths = [p + end for f in folders for p in journal_paths(f) for end in ("", DONE)]
         self._journals = "," * len(self._paths)
         self._origins: Mapping[str, Origin] = {}
+        self._entering: Callable[[], str] = lambda: "true"
 
-    def expect(self, plan: Plan) -> None:
-        """Actions do not say which far file a new one comes of, and the plan does."""
-        self._origins = origins_in(plan, self._bounds, self._connection.room)
+    def expect(self, plan: Plan, entering: Callable[[], str]) -> None:
+        """Actions do not say which far file a new one comes of, and the plan does.
 
-    def journals(self) -> list[str]:
-        """Those that are there when no commit is under way. A dead writer's lock is cleared."""
-        self._trip([], is_guarded=False)
+        `entering` gives the command that must succeed before a commit's first action.
+        """
+        room, self._entering = self._connection.room, entering
+        self._origins = origins_in(plan, self._bounds, room, self._copies_attributes)
+
+    def journals(self, first: Sequence[str]) -> list[str]:
+        """Those that are there after these commands, and when no commit is under way."""
+        self._trip(first, is_guarded=False)
         sums = self._journals.split(",")
         return [path for path, found in zip(self._paths, sums, strict=False) if found]
 
     def run(self, actions: Sequence[Action], listen: Callable[[Tell], None]) -> None:
         is_commit = bool(actions) and isinstance(actions[0], Begin)
-        early = list(early_checks(actions)) if is_commit else []
-        lines = [*early, *lines_for(actions, self._origins)]
         # A listener may stop the commit, which it could not do once the script had gone.
         for action in actions:
             if isinstance(action, Tell) and action.event in ("begun", "written"):
                 listen(action)
-        code = (f"say at {n}; {line.code} || return" for n, line in enumerate(lines))
+        early = list(self._before(actions)) if is_commit else []
+        lines = [*early, *lines_for(actions, self._origins)]
+        code = "\n".join(f"say at; {line.code} || return" for line in lines)
+        code = shortened(code, "root", self._bounds.root.rstrip("/"))
         try:
-            records = self._trip([library("actions"), "set -C", *code, "say finished"])
+            records = self._trip([library("actions"), "set -C", code, "say finished"])
             failure = _failure(records, lines)
         except TurnedAway as away:
             raise (NotBegun(away.problem) if is_commit else away) from None
@@ -92,7 +107,15 @@ class FarDisk:
         return {folder: mode for folder in inner if (mode := self.folder_mode(folder)) is not None}
 
     def can_replace(self, path: str) -> bool:
-        return folder_of(path) not in self._survey.facts.unwritable
+        """Where attributes cannot be copied, only a write in place keeps them.
+
+        That would also change a file's other names, and may clear its setuid bit.
+        """
+        if folder_of(path) in self._survey.facts.unwritable:
+            return False
+        if self._copies_attributes or not (entry := self._survey.entry(path)):
+            return True
+        return entry.names > 1 or bool(entry.mode & (stat.S_ISUID | stat.S_ISGID))
 
     def observe(self, paths: Sequence[str]) -> Mapping[str, str | None]:
         records = self._trip([call("observe", *dict.fromkeys(paths))])
@@ -112,6 +135,10 @@ class FarDisk:
         entries = map(self._survey.entry, (self._bounds.root, journal))
         return Identity([entry.inode for entry in entries if entry])
 
+    def _before(self, commit: Sequence[Action]) -> Iterator[Line]:
+        yield from early_checks(commit)
+        yield Line(f"{self._entering()} || changed", [self._bounds.root])
+
     def _trip(
         self, lines: Iterable[str], content: int = 0, is_guarded: bool = True
     ) -> list[Record]:
@@ -121,6 +148,7 @@ class FarDisk:
             library("files"),
             library("lock"),
             f"root={word(root.rstrip('/'))} tries={self._wait * _TRIES_A_SECOND:.0f}",
+            f"journal_folder={word(self.journal_folder)}",
             *("steps() { :", *lines, "}"),
             *("work() {", guard if is_guarded else "", "steps 2>&1", look),
             'say journals "$journals"; }',
@@ -145,11 +173,12 @@ def _failure(records: Sequence[Record], lines: Sequence[Line]) -> tuple[int, OSE
         return None
     if not 0 < (count := tags.count("at")) <= len(lines):
         raise garbled()
-    path, said = lines[count - 1].path, records[count - 1].after(1).partition(b"\0")[0]
+    paths, said = lines[count - 1].paths, records[count - 1].after(1).partition(b"\0")[0]
     why = last_words(said.strip().rpartition(b": ")[2]) or "a command failed"
     if "changed" in tags:
-        return count - 1, Changed(path)
-    return count - 1, (Unreplaceable if "unreplaceable" in tags else OSError)(0, why, path)
+        (path,) = records[tags.index("changed")].fields(1)
+        return count - 1, Changed(path if path in paths else paths[0])
+    return count - 1, (Unreplaceable if "unreplaceable" in tags else OSError)(0, why, paths[0])
 
 
 def _lost(error: BaseException) -> Disconnected:

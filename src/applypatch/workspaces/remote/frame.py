@@ -12,7 +12,7 @@ from typing import NamedTuple
 from .shell import as_name
 
 UTILITIES = (
-    "base64 cat chmod chown head ln mkdir mv readlink rm rmdir sha256sum sleep stat sync tail "
+    "base64 cat chmod chown head id ln mkdir mv readlink rm rmdir sha256sum sleep stat sync tail "
     "truncate"
 )
 
@@ -22,6 +22,7 @@ _FRAME = """\
 eval "$(cat)"; exit; }};; esac; }}
 {{
 exec </dev/null 3>&1
+set +efuC
 unset CDPATH IFS
 LC_ALL=C token={token} missing=
 export LC_ALL

@@ -16,22 +16,34 @@ _STEPS = 2000  # bytes of script for one file's steps
 class Origin(NamedTuple):
     path: str
     mode: int | None
-    pieces: Sequence[bytes | range] = ()
+    lends_attributes: bool
+    """Whether they can be copied to the new file."""
+    is_just_moved: bool
+    """Whether only its name changes, so that a hard link to it could keep them instead."""
+    pieces: Sequence[bytes | range]
     """The new content, with ranges of this file's bytes in it. Empty if it is sent whole."""
 
 
-def origins_in(plan: Plan, bounds: Bounds, room: int) -> dict[str, Origin]:
+def origins_in(plan: Plan, bounds: Bounds, room: int, copies_attributes: bool) -> dict[str, Origin]:
     """By the path of each new file. Files are sent whole if the script then fits in `room`."""
     is_tight = sum(_cost(change.after) for change in plan.changes if change.after) > room
+    gone = {key for key, file in plan.writes().items() if file is None}
     return {
         bounds.path(change.path): Origin(
             bounds.path(change.old_path or change.path),
             change.before.mode,
+            copies_attributes,
+            change.kind == "move" and change.old_path in gone and _is_same(change),
             _pieces(change) if is_tight else (),
         )
         for change in plan.changes
         if change.before and change.before.kind != "link"
     }
+
+
+def _is_same(change: Change) -> bool:
+    old, new = (file and file._replace(digest=None) for file in (change.before, change.after))
+    return old == new
 
 
 def _cost(file: File) -> int:

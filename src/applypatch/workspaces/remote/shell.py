@@ -1,12 +1,12 @@
 """Writing sh. A script is plain ASCII, and no name or content in it is ever read as code."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-Batched = TypeVar("Batched", bytes, list[str])
+Item = TypeVar("Item")
 
 _PLAIN = {code for code in range(32, 127) if chr(code) not in "'\\%"}
 _ESCAPES = [chr(code) if code in _PLAIN else f"\\{code:03o}" for code in range(256)]
@@ -36,9 +36,14 @@ def call(function: str, *arguments: object) -> str:
     return " ".join([function, *(word(str(argument)) for argument in arguments)])
 
 
+def shortened(code: str, variable: str, folder: str) -> str:
+    """With `'/app/f'` as `"$root"'/f'`. In our scripts, a space and `'/` always start a word."""
+    return code.replace(" " + word(folder + "/")[:-1], f""" "${variable}"'/""")
+
+
 def printing(chunks: Iterable[bytes]) -> str:
     """A command that prints these bytes, and fails if it cannot."""
-    formats = (_escaped(piece) for chunk in chunks for piece in batches(chunk, _PIECE))
+    formats = (_escaped(bytes(piece)) for chunk in chunks for piece in batches(chunk, _PIECE))
     # A leading dash would be read as an option.
     safe = ("\\055" + text[1:] if text[0] == "-" else text for text in formats)
     return "{ :" + "".join(f" &&\nprintf '{text}'" for text in safe) + "; }"
@@ -51,7 +56,7 @@ def library(name: str) -> str:
     return "\n".join(line for line in map(str.strip, lines) if line and line[0] != "#")
 
 
-def batches(items: Batched, size: int) -> Iterator[Batched]:
+def batches(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 

@@ -26,8 +26,12 @@ class Here(NamedTuple):
     folder: str
     home: str
     state: str
+    spare: str
+    """The user's own temporary folder, or empty."""
     machine: str
     has_flock: bool
+    copies_attributes: bool
+    """Whether its `cp` can copy ACLs and extended attributes, which busybox cannot even see."""
 
 
 class Survey:
@@ -50,11 +54,11 @@ class Survey:
             raise garbled()
         if "/" not in self.facts.entries:
             raise Unanswered("the workspace lacks utilities", "a stat that takes -c, as Linux's do")
-        folder, home, state, host, mount, flock = records[0].fields(6)
+        folder, home, state, spare, host, mount, flock, gnu = records[0].fields(8)
         if not folder.startswith("/"):
             raise refusal("no_workspace", "the far shell's folder no longer exists")
-        layer = re.search(r"upperdir=[^,]*|$", mount)
-        return Here(folder, home, state, f"{host} {layer and layer[0]}", bool(flock))
+        layer = "".join(re.findall(r"upperdir=[^,]*", mount))
+        return Here(folder, home, state, spare, f"{host} {layer}", bool(flock), bool(gnu))
 
     def learn(self, paths: Iterable[str]) -> None:
         """Make sure, in one trip at most, that these absolute paths can be followed."""

@@ -12,7 +12,6 @@ from ...values.files import File, Owner, PathKind, file_from, link_to
 from ...values.options import WAIT, Options
 from ..bounds import Bounds, join, root_around, top_above
 from ..gate import JOURNAL
-from ..local.shelf import Folder
 from ..protocol import Settled, Witness
 from ..reading import check_readable
 from ..tree import can_be_named
@@ -20,6 +19,7 @@ from .connection import Connection
 from .contents import fetch
 from .disk import FarDisk
 from .facts import Entry
+from .ledger import Ledger, SharedFolder
 from .pending import pending_on
 from .survey import Here, Survey
 from .turns import NearTurn, is_on_this_disk
@@ -42,10 +42,12 @@ class RemoteVisit:
         began = time.time_ns()
         here = self._look()
         root, inode = self.bounds.root, (self._survey.entry(self.bounds.root) or Entry(0)).inode
-        self.shelf = Folder(f"{name} {here.machine} {root} {inode}")
+        ledger = Ledger(connection, here.spare)
+        self.shelf = SharedFolder(f"{name} {here.machine} {root} {inode}", ledger)
         is_twin = not here.has_flock and is_on_this_disk(root, inode)
         self._turn = NearTurn(self.shelf, root if is_twin else None, wait)
-        self._writer = Writer(self, FarDisk(connection, self._survey, self.bounds, wait))
+        self._disk = FarDisk(connection, self._survey, here, self.bounds, wait)
+        self._writer = Writer(self, self._disk, ledger)
         try:
             if self._turn.was_written_since(began):
                 self._look()
@@ -57,8 +59,8 @@ class RemoteVisit:
         self._turn.close()
 
     def recover(self, forget: Callable[[str], None]) -> list[Settled]:
-        journal = join(self.bounds.root, JOURNAL)
-        has_leftovers = any(path.startswith(journal) for path in self._survey.facts.markers)
+        journals = tuple(join(folder, JOURNAL) for folder in self._disk.journal_folders)
+        has_leftovers = any(path.startswith(journals) for path in self._survey.facts.markers)
         if not (has_leftovers or pending_on(self.shelf)):
             return []
         try:

@@ -1,9 +1,11 @@
 # A commit's actions. One that fails prints why, or says `changed` or `unreplaceable`.
+# They run under `set -C`, and a chroot's /dev/null may be a plain file: hence `2>|`.
 
-mask= copies= me=
+mask= me=
 
+# changed [PATH]
 changed() {
-    say changed
+    say changed "$1"
     return 1
 }
 
@@ -24,13 +26,13 @@ private() {
 
 # Some shells' printf does not say why it could not write, so let another program fail as well.
 unwritten() {
-    head -c 65536 /dev/zero 2>/dev/null | cat >>"$1"
+    head -c 65536 /dev/zero 2>|/dev/null | cat >>"$1"
     return 1
 }
 
 # part PATH OFFSET SIZE: print some of a file's bytes.
 part() {
-    tail -c +$(($2 + 1)) "$1" 2>/dev/null | head -c "$3"
+    tail -c +$(($2 + 1)) "$1" 2>|/dev/null | head -c "$3"
 }
 
 # new_journal PATH: sets $inodes, and $me to the owner that a new file gets.
@@ -47,20 +49,57 @@ own() {
     [ "$(stat -c %u:%g "$1")" = "$2" ] || chown -h "$2" "$1"
 }
 
-# inherit PATH ORIGIN MODE: take ORIGIN's mode and, with GNU's cp, its ACL and extended attributes.
+# keep_group PATH GROUP MODE OTHERWISE: MODE is for a file that gets the group.
+keep_group() {
+    if chown ":$2" "$1"; then chmod "$3" "$1"; else chmod "$4" "$1"; fi
+}
+
+# inherit PATH ORIGIN: take ORIGIN's mode, ACL and extended attributes. It needs GNU's cp.
 inherit() {
-    [ -n "$copies" ] || { cp --attributes-only --version >/dev/null 2>&1; copies=$?; }
-    if [ "$copies" = 0 ]; then
-        cp --attributes-only --preserve=mode,xattr "$2" "$1" || unreplaceable
-    else
-        chmod "$3" "$1"
-    fi
+    cp --attributes-only --preserve=mode,xattr "$2" "$1" || unreplaceable
+}
+
+# link SOURCE PATH: in a sticky folder, a link to another user's file could not be removed again.
+link() {
+    [ ! -L "$1" ] && [ -f "$1" ] && [ ! -k "${2%/*}/" ] && ln "$1" "$2" 2>|/dev/null
 }
 
 # check PATH FINGERPRINT [MODE]
 check() {
     fingerprint "$1"
-    [ "$sum" = "$2" ] && { [ -z "$3" ] || [ "$(exec stat -c %a "$1")" = "$3" ]; } || changed
+    [ "$sum" = "$2" ] && { [ -z "$3" ] || [ "$(exec stat -c %a "$1")" = "$3" ]; } || changed "$1"
+}
+
+# check_all PATH FINGERPRINT MODE...: one by one only if a look at them all leaves a doubt.
+check_all() {
+    (all_hold "$@") 2>|/dev/null && return
+    while [ $# != 0 ]; do
+        check "$1" "$2" "$3" || return
+        shift 3
+    done
+}
+
+all_hold() {
+    sums= modes= left=$#
+    while [ $((left -= 3)) -ge 0 ]; do
+        [ ! -L "$1" ] && [ -f "$1" ] || return
+        sums="$sums $2" modes=$modes${3:+ $3}
+        set -- "$@" "$1"
+        shift 3
+    done
+    [ -z "$modes" ] || [ " $(echo $(exec stat -c %a "$@"))" = "$modes" ] || return
+    lines=$(exec sha256sum "$@") || return
+    set -f
+    IFS='
+'
+    found=
+    for line in $lines; do found="$found ${line%% *}"; done
+    [ "$found" = "$sums" ]
+}
+
+# direct FOLDER...
+direct() {
+    for path do is_direct "$path" || changed "$path" || return; done
 }
 
 # move SOURCE PATH
@@ -72,7 +111,7 @@ move() {
 
 # replace PATH STAGED KEPT: where there are hard links, PATH is never missing.
 replace() {
-    if [ ! -L "$1" ] && [ -f "$1" ] && [ ! -k "${1%/*}/" ] && ln "$1" "$3" 2>/dev/null; then
+    if link "$1" "$3"; then
         [ "$1" -ef "$3" ] || { rm -f "$3"; changed; return; }
         mv -f "$2" "$1" || unreplaceable
     else
@@ -95,7 +134,7 @@ copy() {
 
 # overwrite SOURCE PATH FINGERPRINT: it is never emptied, so recovery can tell a half-written file.
 overwrite() {
-    check "$2" "$3" && cat "$1" 1<>"$2" && truncate -s "$(stat -c %s "$1")" "$2"
+    size=$(exec stat -c %s "$1") && check "$2" "$3" && cat "$1" 1<>"$2" && truncate -s "$size" "$2"
 }
 
 remove() {
@@ -113,7 +152,7 @@ make_folder() {
 }
 
 remove_folder() {
-    [ ! -d "$1" ] || rmdir "$1" 2>/dev/null || true
+    [ ! -d "$1" ] || rmdir "$1" 2>|/dev/null || true
 }
 
 # Some file systems cannot sync a folder, and some folders cannot be opened.
@@ -122,5 +161,5 @@ sync_folders() {
         shift
         if [ -d "$path" ]; then set -- "$@" "$path"; fi
     done
-    [ $# = 0 ] || sync "$@" 2>/dev/null || true
+    [ $# = 0 ] || sync "$@" 2>|/dev/null || true
 }

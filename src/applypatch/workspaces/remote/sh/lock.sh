@@ -1,6 +1,7 @@
-# Taking a turn. Set beforehand: $root, $tries, and the function `work`.
+# Taking a turn. Set beforehand: $root, $journal_folder, $tries, and the function `work`.
 
 in_turn() {
+    [ -d "$journal_folder" ] || [ "$journal_folder" = "$root" ] || mkdir "$journal_folder"
     take=ticket
     if command -v flock >/dev/null; then take=flocks; fi
     until $take "${root:-/}" -x; do
@@ -44,12 +45,15 @@ flocks() {
 # Without flock, each comer puts down a file that names its process, and goes ahead if no other
 # living process has one there. No two have the same name, so it is safe to clear away the dead's.
 ticket() {
-    read -r boot </proc/sys/kernel/random/boot_id
-    realm=$(stat -L -c "%i-$boot" /proc/self/ns/pid) || realm=$token
-    born self || process=0
-    mine=$root/.applypatch-journal.turn.$realm.$process
+    if born self; then
+        read -r boot </proc/sys/kernel/random/boot_id
+        realm=$(stat -L -c "%i-$boot" /proc/self/ns/pid) || realm=$token
+    else
+        realm=bare-$(uname -n | sha256sum | head -c 16) process=$(exec sh -c 'echo $PPID')
+    fi
+    mine=$journal_folder/.applypatch-journal.turn.$realm.$process
     true >"$mine" || { begin; return; }  # nor could a commit start here
-    for other in "$root"/.applypatch-journal.turn.*; do
+    for other in "$journal_folder"/.applypatch-journal.turn.*; do
         if [ "$other" = "$mine" ]; then
             continue
         elif is_alive "$other"; then
@@ -72,13 +76,13 @@ born() {
 }
 
 # Another machine's or container's processes cannot be seen, so their files last for a minute.
+# With no /proc, we can still tell that a process of our own user has ended.
 is_alive() {
     theirs=${1##*.}
     case $1 in
-        *".$realm.$theirs") born "${theirs%-*}" && [ "$process" = "$theirs" ] ;;
-        *)
-            made=$(stat -c %Y "$1") && now=$(stat -c %Y "$mine") || return
-            [ $((now - made)) -lt 60 ] && [ $((made - now)) -lt 60 ]
-            ;;
+        *".$realm."*-*) born "${theirs%-*}" && [ "$process" = "$theirs" ]; return ;;
+        *".$realm.$theirs") [ ! -O "$1" ] || kill -0 "$theirs" || return ;;
     esac
+    made=$(stat -c %Y "$1") && now=$(stat -c %Y "$mine") || return
+    [ $((now - made)) -lt 60 ] && [ $((made - now)) -lt 60 ]
 }

@@ -9,9 +9,25 @@ introduce() {
     read -r machine </etc/machine-id
     read -r mount </proc/self/mountinfo
     case $XDG_STATE_HOME in /*) state=$XDG_STATE_HOME ;; *) state=$HOME/.local/state ;; esac
-    flock=
+    flock= gnu=
     if command -v flock >/dev/null; then flock=yes; fi
-    say here "$PWD" "$HOME" "$state/applypatch" "$host $machine" "$mount" "$flock"
+    case $(exec cp --version) in *GNU*) gnu=yes ;; esac
+    find_spare
+    say here "$PWD" "$HOME" "$state/applypatch" "$spare" "$host $machine" "$mount" "$flock" "$gnu"
+    for each in ${spare:+"$spare"/*/.applypatch-journal*}; do
+        if exists "$each"; then say marker "$each"; fi
+    done
+}
+
+# Sets $spare to the user's own folder among the temporary ones, if there can be one.
+find_spare() {
+    user=$(exec id -u)
+    for top in /var/tmp /tmp; do
+        spare=$top/applypatch-$user
+        exists "$spare" || mkdir -m 700 "$spare"
+        if [ -d "$spare" ] && [ ! -L "$spare" ] && [ -O "$spare" ] && [ -w "$spare" ]; then return; fi
+    done
+    spare=
 }
 
 # trace PATH...: everything that is met on the way to each, links and their targets included.
