@@ -45,7 +45,7 @@ def edit(lines: int, hunks: int, seed: int = 0) -> Edit:
 
 
 def real(lines: int, hunks: int, seed: int = 0) -> Edit:
-    """The same, on the standard library: a module of about that length, or many end to end."""
+    """The same, on the standard library's ASCII: a module of about that length, or many end to end."""
     modules = _standard_library()
     if alike := [module for module in modules if abs(len(module) - lines) <= lines // 10]:
         old = alike[seed % len(alike)]
@@ -77,7 +77,7 @@ def _standard_library() -> list[list[str]]:
     texts = (
         p.read_bytes().decode(errors="replace") for p in paths if "site-packages" not in p.parts
     )
-    plain = (text for text in texts if not any(odd in text for odd in "\r\f\0\ufeff\ufffd"))
+    plain = (t for t in texts if t.isascii() and not any(odd in t for odd in "\r\f\0"))
     return [text.removesuffix("\n").split("\n") for text in plain]
 
 
