@@ -122,15 +122,14 @@ def spot_of(text: str, back: Edit, reach: int | None) -> Spot:
 
 def heads_at(text: str, at: int, depth: int, reach: int) -> list[str]:
     """The lines that open the blocks round a line of this depth, from the inside out."""
-    heads, low = [], max(at - reach, 0)
-    while depth and at > low:
-        end, at = at, text.rfind("\n", 0, at - 1) + 1
-        if text[at : min(at + depth, end)].strip():
-            line = text[at:end].rstrip()
-            words = line.lstrip()
-            if words[0] not in ")]}{#/":  # a closer, a lone brace or a comment opens no block
-                heads.append(line)
-                depth = len(line) - len(words)
+    heads = []
+    low = line_start(text, max(at - reach, 0))
+    for line in reversed(text[low:at].split("\n")) if depth else ():
+        # A closer, a lone brace or a comment opens no block.
+        if (lead := line[:depth].lstrip()) and lead[0] not in ")]}{#/":
+            heads.append(line.rstrip())
+            if not (depth := len(line) - len(line.lstrip())):
+                break
     return heads
 
 

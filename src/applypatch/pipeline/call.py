@@ -78,7 +78,6 @@ class Call:
             raise TypeError(f"a patch is text, bytes or a Patch, not {type(subject).__name__}")
         self._subject, self._dry_run, self._wants_notes = subject, dry_run, notes
         self._review, self._reviewed, self._asks_outside = review, reviewed, asks_outside
-        self._paths = subject.paths if isinstance(subject, Patch) else ()
         self._names = subject.names if isinstance(subject, Patch) else ()
         self._voice = Voice(subject.form if isinstance(subject, Patch) else "patch", flags)
         self._check, self.brake = check, Brake()
@@ -113,7 +112,8 @@ class Call:
 
     def told(self, error: PatchError) -> PatchError:
         """The refusal with this call's paths and recoveries, in its sender's voice."""
-        error.paths, error.notes, error.voice = self._paths, (*self._recoveries,), self._voice
+        error.paths = self._subject.paths if isinstance(self._subject, Patch) else ()
+        error.notes, error.voice = tuple(self._recoveries), self._voice
         return error
 
     def answer(self, question: Question, yes: bool | None) -> None:

@@ -10,9 +10,10 @@ from .source import Source
 
 def doubled(source: Source, hunk: Hunk, at: int) -> Miss | None:
     """An insertion still fits once it has been made, and would be made again."""
-    result, quoted = hunk.result, hunk.quoted
-    if len(result) <= len(quoted):
+    marks = [row[0] for row in hunk.rows]
+    if marks.count("+") <= marks.count("-"):
         return None
+    result, quoted = hunk.result, hunk.quoted
     block = exact.block_of(result)
     low = max(at + len(exact.block_of(quoted)) - len(block), 0)
     done = source.find(block, low, at + len(block))

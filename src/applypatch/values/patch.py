@@ -143,14 +143,17 @@ class Patch(NamedTuple):
 
     @property
     def paths(self) -> tuple[str, ...]:
-        named = (path for op in self.operations for path in (op.path, op.to) if path is not None)
-        return tuple(dict.fromkeys(named))
+        return _distinct([path for op in self.operations for path in (op.path, op.to)])
 
     @property
     def names(self) -> tuple[str, ...]:
         """Its paths, and the other names by which a diff's headers may mean a file."""
-        others = (name for op in self.operations for name in (op.alias, op.short) if name)
-        return tuple(dict.fromkeys((*self.paths, *others)))
+        operations = self.operations
+        return _distinct([it for op in operations for it in (op.path, op.to, op.alias, op.short)])
+
+
+def _distinct(names: list[str | None]) -> tuple[str, ...]:
+    return tuple([name for name in dict.fromkeys(names) if name is not None])
 
 
 class Count(NamedTuple):
