@@ -81,6 +81,7 @@ UNCLEAR = [
     f"cat > g <<EOF\ntext\nEOF\napply_patch {HERE}",
     f"cd sub\n{PATCH}",
     f"```\ncd sub\n```\n```\napply_patch {HERE}```\n",
+    f"First:\n```sh\ncd sub\n```\nThen:\n```\n{PATCH}```\n",
     json.dumps({"command": "cd sub && apply_patch", "stdin": PATCH}),
 ]
 

@@ -54,6 +54,7 @@ class Script:
         self._pushed: list[str] = []
         self._subshells: list[str] = []
         self._moved_at: int | None = None
+        self._has_just_moved = False
         self._doubt: Doubt | None = None
         self._other_edit: Doubt | None = None
         self._current: Delivery | None = None
@@ -93,7 +94,9 @@ class Script:
         """A fence has closed. Whether a later block runs in the same shell is anyone's guess."""
         if self._moved_at is not None and self._folder:
             self._doubt = self._doubt or Doubt(self._moved_at)
-        self._folder, self._moved_at, self._current = "", None, None
+        if not self._has_just_moved:  # a block that ends by moving does so for what follows it
+            self._moved_at = None
+        self._folder, self._current = "", None
 
     def delivery(self) -> Delivery | None:
         """What delivers a section that stands here."""
@@ -108,6 +111,7 @@ class Script:
 
     def _run(self, words: list[str]) -> None:
         name, text = words[0].lower(), " ".join(words)
+        self._has_just_moved = name in _CHANGES or name in _PUSHES
         if name == "(":
             self._subshells.append(self._folder)
         elif name == ")":
