@@ -85,6 +85,28 @@ def test_missing_utilities_are_named(ws, tmp_path):
     assert "lacks utilities: base64 mv\n" in said
 
 
+def test_a_script_is_not_typed_into_a_terminal(ssh, ws):
+    remote = Remote([ssh[0], "-tt", *ssh[1:]], ws, timeout=10)
+    assert "leave out -t" in str(refused(applypatch.apply, PATCH, remote))
+
+
+def test_a_script_that_is_an_argument_may_have_a_terminal_and_any_options(plain_shell, ws):
+    def strict(script):
+        command = [*plain_shell, "sh", "-eufC", "-c", script]
+        return subprocess.run(command, stdin=terminal, capture_output=True)
+
+    other_end, terminal = os.openpty()
+    with open(other_end), open(terminal):
+        applypatch.apply(PATCH, Remote(strict, ws))
+    assert read(ws) == {"f": "b\n"}
+
+
+def test_a_limit_on_the_size_of_files_is_named(plain_shell, ws):
+    remote = Remote(["sh", "-c", 'ulimit -f 8; exec "$@"', "-", *plain_shell], ws)
+    error = refused(applypatch.apply, update("f", "-a\n" + "+long line\n" * 2000), remote)
+    assert ("File too large" in str(error), read(ws)) == (True, {"f": "a\n"})
+
+
 def test_banners_echoes_and_carriage_returns_are_passed_over(ws):
     def noisy(script):
         return f"Welcome!\n{script}$ {sh(script, text=True).stdout}logout".replace("\n", "\r\n")

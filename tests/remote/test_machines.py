@@ -124,3 +124,10 @@ def test_a_moved_file_that_cannot_keep_its_group_gives_ours_nothing(machine):
     remote = applypatch.Remote(into(machine, 1234), "/ws")
     applypatch.apply(update("f", "*** Move to: g\n-a\n+b\n"), remote)
     assert (machine / "ws/g").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_file_in_a_closed_folder_is_not_said_to_be_missing(machine):
+    lay(machine / "ws", {"d/e/f": "a\n"})
+    (machine / "ws/d").chmod(0o700)
+    remote = applypatch.Remote(into(machine, 1234), "/ws")
+    assert "Permission denied" in str(refused(applypatch.apply, update("d/e/f", "-a\n"), remote))

@@ -51,6 +51,7 @@ class Facts:
         self.markers: set[str] = set()
         """The repositories, ignore files and journals that were seen."""
         self.unwritable: set[str] = set()
+        self.closed: set[str] = set()  # the folders that cannot be looked into
 
     def knows(self, path: str) -> bool:
         try:
@@ -104,6 +105,8 @@ class Facts:
                 self.entries.setdefault(path, None)
             case "unwritable":
                 self.unwritable.add(path)
+            case "closed":
+                self.closed.add(path)
             case "folder":
                 self.searched.add(path.rstrip("/") or "/")
             case "marker":

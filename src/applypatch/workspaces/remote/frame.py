@@ -16,8 +16,10 @@ UTILITIES = (
     "truncate"
 )
 
+# A terminal cuts long lines short, and with a quote gone, text would be read as code.
 # bash reads a pipe a byte at a time, unless `cat` reads for it.
 _FRAME = """\
+case $- in *c*) ;; *s*) [ ! -t 0 ] || {{ echo terminal-'{token}'; exit; }};; esac
 {{ case ${{BASH_VERSION:+bash}}$- in bash*s*) command -v cat >/dev/null && {{
 eval "$(cat)"; exit; }};; esac; }}
 {{
@@ -77,6 +79,8 @@ class Frame:
     def records(self, output: bytes, complaint: str) -> list[Record]:
         """The reply in a trip's `output`. If there is none, `complaint` may say why."""
         token = self._token.encode()
+        if b"terminal-" + token in output:
+            raise Unanswered("the far sh reads from a terminal", "give it none: leave out -t")
         _, begun, rest = output.partition(b"begin-" + token)
         text, ended, _ = rest.partition(b"end-" + token)
         if not begun:

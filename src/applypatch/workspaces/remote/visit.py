@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from ...planning import Plan
 from ...values.errors import PatchError, refusal
-from ...values.files import File, Owner, PathKind, file_from, link_to
+from ...values.files import File, Owner, PathKind, file_from, link_to, parents
 from ...values.options import WAIT, Options
 from ..bounds import Bounds, join, root_around, top_above
 from ..gate import JOURNAL
@@ -99,6 +99,8 @@ class RemoteVisit:
 
     def read(self, path: str) -> File | None:
         if not (entry := self._survey.entry(path)):
+            if self._survey.facts.closed.intersection(parents(path)):
+                raise refusal("io_error", "cannot read the file: Permission denied")
             return None
         owner = Owner(entry.owner, entry.group)
         if entry.target is not None:

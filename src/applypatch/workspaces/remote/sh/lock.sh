@@ -19,7 +19,7 @@ in_turn() {
 # The work does not begin if the caller has gone. Once begun, it goes on without the caller.
 begin() {
     echo >&3 || return 0
-    trap '' HUP INT PIPE TERM
+    trap '' HUP INT PIPE TERM XFSZ
     work
     return 0
 }

@@ -75,6 +75,7 @@ describe() {
 # folder PATH: what the gate will ask of any folder. PATH is empty for the very top.
 folder() {
     say folder "$1/"
+    [ -x "$1/" ] || say closed "$1"
     for each in $markers $ignore_files; do
         if exists "$1/$each"; then say marker "$1/$each"; fi
     done
