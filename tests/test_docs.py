@@ -10,7 +10,7 @@ import applypatch
 from applypatch.values.errors import Code
 from support import PROJECT, read, run
 
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = [*sorted(PROJECT.glob("*.md")), *sorted((PROJECT / "docs").glob("*.md"))]
 
 
 def blocks(page, language=""):
@@ -37,6 +37,15 @@ def test_the_library_page_runs(ws, monkeypatch, capsys):
     said = capsys.readouterr().out
     assert said.startswith("Success. Updated the following files:\nA hello.txt\n")
     assert said.endswith("+1 -0 a\n+2 -0 a\n")
+
+
+def test_the_contributor_s_host_runs(ws):
+    (code,) = blocks("CONTRIBUTING.md", "python")
+    exec(code, names := {})
+    patch = "*** Begin Patch\n*** Add File: f\n+x\n*** End Patch\n"
+    assert "rejected" in names["run_tool"](patch, ws, lambda question: False)
+    assert "Success" in names["run_tool"](patch, ws, lambda question: True)
+    assert read(ws) == {"f": "x\n"}
 
 
 def test_the_format_page_s_patches_parse():
