@@ -161,9 +161,10 @@ def judge(path: str, sent: Sent) -> tuple[str, str]:
         after = applypatch.apply_to_files(edit, {path: sent.before})[path]
     except applypatch.PatchError as error:
         return "right" if sent.after is None else "refused", str(error)
+    if after == sent.after:
+        return "right", ""
     lines = (text.split("\n") for text in (sent.after or sent.before, after))
-    difference = "\n".join(difflib.unified_diff(*lines, lineterm=""))
-    return "right" if after == sent.after else "WRONG", difference
+    return "WRONG", "\n".join(difflib.unified_diff(*lines, lineterm=""))
 
 
 def main() -> int:
