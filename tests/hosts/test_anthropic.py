@@ -93,3 +93,21 @@ def test_the_page_s_examples(ws, monkeypatch, n):
         assert names["run"]("scripted", "Cool it.").content[0].text == "Done."
     assert [is_error for _, is_error in model.results] == [True, False]
     assert read(ws) == {"kiln.ini": "[top]\nheat = 900\n[low]\nheat = 600\n"}
+
+
+def recreated(ws, data, text):
+    (ws / "f").write_bytes(data)
+    editor = TextEditor(ws)
+    editor.call({"command": "view", "path": "f", "description": "Look first."})
+    editor.answer({"id": "1", "input": {"command": "create", "path": "f", "file_text": text}})
+    return (ws / "f").read_bytes()
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le"])
+def test_create_keeps_what_a_view_does_not_show(ws, codec):
+    before, after = "\ufeffa\r\nb\r\n".encode(codec), "\ufeffé\r\ny\r\n".encode(codec)
+    assert recreated(ws, before, "é\ny\n") == after
+
+
+def test_create_never_writes_a_view_s_stand_ins_over_real_bytes(ws):
+    assert recreated(ws, b"caf\xe9\n", "caf?\ntea\n") == b"caf\xe9\n"

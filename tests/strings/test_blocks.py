@@ -67,9 +67,39 @@ def test_a_patch_may_hold_a_block_as_text():
     assert applypatch.apply_to_files(f"*** Add File: a\n{rows}", {}) == {"a": block()}
 
 
-def test_a_block_is_whole_lines():
+def test_whole_lines_come_before_part_of_one():
     assert applied(block("x = 1\n", "x = 2\n"), "max = 1\nx = 1\n") == "max = 1\nx = 2\n"
-    assert codes(refused(applied, block("f()\n", ""), "x = f()\n")) == ["no_match"]
+    assert applied(block("  f(1)\n", "  f(2)\n"), "#  f(1)\n\tf(1)\n") == "#  f(1)\n\tf(2)\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "old", "new"),
+    [
+        ("x = f(1) + 2\n", "f(1)", "f(3)"),
+        ("a\r\nx = 1  # why\r\n", "x = 1", "x = 2"),
+        ("a\nx = f(1)  # why\n", "a\nx = f(1)", "b\nc\nx = f(1)"),
+        ("x = [\n]\n", "[\n]", "[\n  1,\n]"),
+    ],
+)
+def test_a_block_may_be_part_of_a_line(before, old, new):
+    assert applied(block(f"{old}\n", f"{new}\n"), before) == before.replace(old, new)
+
+
+@pytest.mark.parametrize(
+    ("before", "old", "new"),
+    [
+        ("x = f()\n", "f()\n", ""),
+        ("max = 1\n", "x = 1\n", "x = 2\n"),
+        ("x = f(1) + 2\n", "f(1)\n", "f(1)\ng()\n"),
+        ("x = f(1) + f(1)\n", "f(1)\n", "f(2)\n"),
+    ],
+)
+def test_part_of_a_line_is_refused_where_the_rest_of_it_would_suffer(before, old, new):
+    assert codes(refused(applied, block(old, new), before)) == ["no_match"]
+
+
+def test_a_block_sees_part_of_a_line_that_an_earlier_one_wrote():
+    assert applied(block("x\n", "f(1) + 2\n") + block("f(1)\n", "g(1)\n"), "x\n") == "g(1) + 2\n"
 
 
 def test_lines_like_the_divider():

@@ -39,6 +39,11 @@ def edited(text, *edits, **options):
         ("a\nb\n", "b\n", "b"),
         ("a\nb\nc\n", "a\n", "a, "),
         ("a\n", "a\n", ""),
+        ("def f():\n    s = 'a'\n    go()\n", "s = 'a'", 's = """a\nb\n"""'),
+        ("f {\n  s = `a`;\n  g();\n}\n", "s = `a`;", "s = `\nb\n`;"),
+        ("f {\n  echo a\n  g\n}\n", "echo a", "cat <<EOF\na\nEOF"),
+        ("f {\n  a;\n  b;\n}\n", "a;", "a;\n#define N 1"),
+        ('def f():\n    """\n    Use:\n    """\n', "Use:", "Like so:\n    - a"),
     ],
 )
 def test_text_that_stands_once_is_literal(text, old, new):
@@ -64,6 +69,36 @@ def test_text_that_stands_once_is_literal(text, old, new):
 def test_text_at_another_depth_follows_the_file(old, new, body):
     head = "class K:\n\tdef f():\n"
     assert edited(head + "\t\trun()\n", edit(old, new)) == head + body
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new"),
+    [
+        ("f.yml", "a:\n  b: 1\nc: 2\n", "b: 1", "b: 1\nd: 3"),
+        ("f.py", "if a:\n    b()\nc()\n", "b()", "b()\nd()"),
+        ("f.py", "def f():\n    return g(1)\n", "return g", "x = 1\nreturn h"),
+        ("f.py", "def f():\n    a()\n", "        a()", "        a()\n\ndef g():\n        b()"),
+        ("f.js", "f {\n\tg(\n\t\ta,\n\t)\n}\n", ")\n\t}", "\tb,\n\t\t)\n\t}"),
+        ("f.ts", "n {\n\ti {\n\t\ta\n\t}\n}\n", "i {\n\ta\n}", "i {\n\ta\n}\nj {\n  b\n}"),
+    ],
+)
+def test_new_lines_whose_depth_is_in_doubt_are_refused(path, text, old, new):
+    assert codes(refused(edited, text, edit(old, new, path))) == ["indentation"]
+
+
+def test_a_line_that_moves_keeps_the_spaces_that_were_not_quoted():
+    sent = edit("Dry it.\nGlaze it.\nFire it.", "Glaze it.\nFire it.\nDry it.", "f.md")
+    assert edited("Dry it.  \nGlaze it.\nFire it.\n", sent) == "Glaze it.\nFire it.\nDry it.  \n"
+
+
+def test_a_list_stays_in_order_however_its_path_is_spelt():
+    edits = edit("a", "b"), edit("b", "c", "./f.py"), edit("c", "d")
+    assert edited("a\n", *edits) == "d\n"
+
+
+def test_places_in_one_line_are_told_apart():
+    said = str(refused(edited, "low = mix(clay, water) + mix(sand, ash)\n", edit("mix", "stir")))
+    assert re.findall(r"column (\d+)", said) == ["7", "26"]
 
 
 def test_an_edit_sent_twice_does_not_go_to_a_near_twin():

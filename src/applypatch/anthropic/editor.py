@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from ..formats.strings.arguments import read_arguments
+from ..formats.strings.fields import is_remark
 from ..pipeline import Call, Undo
 from ..pipeline.viewing import view
 from ..report import Result
@@ -13,7 +14,7 @@ from ..values.errors import PatchError, refusal
 from ..values.options import Options, settled
 from ..values.patch import Operation
 from ..values.remedies import Voice
-from ..values.text import count_lines, note_line
+from ..values.text import count_lines, has_raw_bytes, note_line
 from ..workspaces.protocol import Root
 from . import listing
 from .sights import Sights
@@ -90,6 +91,9 @@ class Editor:
             if operation.kind == "add" and text and not sights.is_as_seen(key, text):
                 message = "the file has changed since you saw it: view it before you replace it"
                 raise refusal("changed", message, path=path)
+            if operation.kind == "add" and text and has_raw_bytes(text):
+                message = "a view cannot show all of this file's bytes: edit it with str_replace"
+                raise refusal("encoding", message, path=path)
             if line and text and sights.has_moved(key, text, line - 1):
                 message = (
                     f"the file has changed since you saw it, and line {line - 1} is not the line "
@@ -116,7 +120,7 @@ def worded(error: PatchError) -> str:
 
 def _path_in(arguments: Mapping[str, object], *others: str) -> str:
     for key, value in arguments.items():
-        if value and key not in ("command", "path", *others):
+        if value and key not in ("command", "path", *others) and not is_remark(key, value):
             raise refusal("parse_error", f"`{key}` does not go with {arguments['command']}")
     path = arguments.get("path")
     if not isinstance(path, str):

@@ -18,6 +18,8 @@ def indented(page: Page, run: Run, pairs: list[Pair], others: list[Pair]) -> lis
     worded = [pair for pair in pairs if pair.real.strip()]
     if not solid(run.added) or all(pair.is_level for pair in worded):
         return indentation.indented(page, run, pairs, others)
+    if _has_two_styles(run, worded):
+        return None
     step = indentation.step_near(page, run.line_below)
     # Old text may start at its first letter, and that line then says nothing of the others.
     starts_bare = not (indent_of(worded[0].quoted) or worded[0].is_level) and len(worded) > 1
@@ -37,21 +39,34 @@ def indented(page: Page, run: Run, pairs: list[Pair], others: list[Pair]) -> lis
     return run.added if is_alone and as_written == Fit.LINED_UP else None
 
 
+def _has_two_styles(run: Run, pairs: list[Pair]) -> bool:
+    """Whether lines indented with spaces are added to ones with tabs. No shift suits both."""
+    quoted = {indent_of(pair.quoted) for pair in pairs}
+    unknown = set(map(indent_of, solid(run.added))) - quoted
+    return any("\t" in x for x in quoted) and any(x.startswith("  ") for x in unknown)
+
+
 def _is_stray_slip(run: Run, pairs: list[Pair]) -> bool:
     """Whether the lines that are off tell nothing of the added ones. The margin is never off."""
     level = [indent_of(pair.quoted) for pair in pairs if pair.is_level]
-    off = len(pairs) - len(level)
-    is_one_of_many = off == 1 and (any(level) or not level)
-    return is_one_of_many or set(map(indent_of, solid(run.added))) <= set(level)
+    added = set(map(indent_of, solid(run.added)))
+    if len(pairs) == 1:
+        return indent_of(pairs[0].quoted) not in added
+    is_one_of_many = len(pairs) - len(level) == 1 and any(level)
+    return is_one_of_many or added <= set(level)
 
 
 def _after_first(run: Run, pairs: list[Pair], step: str) -> list[list[str]]:
-    """The first line keeps the file's indentation, and the rest move as the rest are quoted."""
-    first = run.added[0]
-    if run.rows.start or not first or indent_of(first):
-        return _moves(pairs[1:], run.added, step)
+    """The first line keeps the file's indentation, and the rest move as the rest are quoted.
+
+    If the first new line has indentation of its own, that may be all of it or only the rest of it.
+    """
+    first, together = run.added[0], _moves(pairs[1:], run.added, step)
+    if run.rows.start or not first:
+        return together
     lead = indent_of(pairs[0].real)
-    return [[lead + first, *rest] for rest in _moves(pairs[1:], run.added[1:], step)]
+    led = [[lead + first, *rest] for rest in _moves(pairs[1:], run.added[1:], step)]
+    return led + [lines for lines in together if indent_of(first) and lines not in led]
 
 
 def _moves(pairs: list[Pair], added: list[str], step: str) -> list[list[str]]:

@@ -29,6 +29,14 @@ def check_rewrite(old: str, new: str) -> None:
         raise refusal(miss.code, miss.message, remedy=miss.remedy)
 
 
+def saved_like(old: File, text: str) -> File:
+    """`text` with the old file's encoding, byte order mark and endings, which no view shows."""
+    if "\r\n" not in text and 2 * old.text.count("\r\n") > old.text.count("\n"):
+        text = text.replace("\n", "\r\n")
+    mark = BOM if old.text.startswith(BOM) and not text.startswith(BOM) else ""
+    return File(mark + text, codec=old.codec)
+
+
 def check_encoding(file: File, added: str, operation: Operation) -> None:
     """Nothing is guessed: text in one encoding never joins text in another."""
     if added.isascii():

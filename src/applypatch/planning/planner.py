@@ -10,7 +10,7 @@ from ..values.files import File, parents
 from ..values.patch import Operation
 from ..values.remedies import Remedy, Voice
 from ..values.text import BOM
-from .content import check_encoding, check_quote, check_rewrite, check_text
+from .content import check_encoding, check_quote, check_rewrite, check_text, saved_like
 from .draft import Draft, Entry, Plan
 from .names import Names
 from .syntax import Trail, broken_by_liberties, broken_files
@@ -125,6 +125,9 @@ class Planner:
         # The file that it replaces may have been deleted by an earlier section.
         if old := there.file if there else self._draft.original(key):
             check_rewrite(old.text, text)
+            if self._voice.form == "editor":
+                file = saved_like(old, text)
+                check_encoding(file.with_text(""), text, operation)
             key = key if there else self._draft.respell(key, operation.path)
         self._trails.pop(key, None)
         self._draft.put(key, Entry(file))

@@ -26,7 +26,7 @@ def own_words(source: Source, replacement: Replacement, failure: Failure) -> str
     if failure.miss.code == "no_match" and not offsets:
         return _escaped(source, old) or _within_a_line(source, old)
     is_text = replacement.style in ("text", "unordered")
-    if failure.miss.code == "ambiguous" and is_text and _are_in_long_lines(source.text, offsets):
+    if failure.miss.code == "ambiguous" and is_text and _lines_will_not_do(source.text, offsets):
         return "\n".join(_candidates(source, old, offsets))
     return ""
 
@@ -66,10 +66,11 @@ def _quoted(text: str) -> str:
     return printable(json.dumps(text, ensure_ascii=False))
 
 
-def _are_in_long_lines(text: str, offsets: Sequence[int]) -> bool:
-    """An excerpt would cut such lines short, and nobody should have to retype them."""
+def _lines_will_not_do(text: str, offsets: Sequence[int]) -> bool:
+    """Whether places share a line, or are in lines that nobody should have to retype."""
     starts = [line_start(text, at) for at in offsets[:SHOWN]]
-    return any(skip_lines(text, start, 1) - start > WIDTH for start in starts)
+    is_shared = len(set(starts)) < len(starts)
+    return is_shared or any(skip_lines(text, start, 1) - start > WIDTH for start in starts)
 
 
 def _candidates(source: Source, old: str, offsets: Sequence[int]) -> Iterator[str]:

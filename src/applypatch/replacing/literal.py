@@ -7,25 +7,41 @@ from collections.abc import Sequence
 
 from ..placing import Miss, placeholder_miss
 from ..placing.source import Source
-from ..values.edits import Edit
+from ..values.edits import Edit, line_start
 from ..values.patch import Replacement
 from ..values.remedies import Remedy
-from . import words
-from .depth import goes_on_short
+from . import depth, words
 from .lines import end_of, replaced
 from .outcome import Failure, Made, Outcome
 
 _NAMES_SHOWN = 5
 _MOST_LOCATED = 40  # places that a refusal gives lines for
+_BLOCKS = ("block", "divided")
+_DEPTH_UNKNOWN = Miss(
+    "indentation",
+    "the old text leaves off its line's indentation, so the depth of the new lines is unknown",
+    remedy=Remedy("quote_exactly"),
+)
+
+
+def sought(replacement: Replacement) -> tuple[str, str]:
+    """The old and new text as they are searched for. A block may stop short of its line's end."""
+    old, new = replacement.old, replacement.new
+    return (old[:-1], new[:-1]) if replacement.style in _BLOCKS else (old, new)
 
 
 def literally(source: Source, replacement: Replacement, starts: Sequence[int]) -> Outcome | None:
-    """`starts` has every offset of the old text. None if it is for the placer to read."""
+    """`starts` has every offset of the `sought` old text. None if it is for the placer to read."""
     old, new, times, line, style = replacement
     if not old:
         return _inserted(source, new, line) if line else _filled(source, new)
-    if style in ("block", "divided"):
-        starts = _of_block(source, replacement, starts)
+    if style in _BLOCKS:
+        if whole := _whole_lines(source, replacement, starts):
+            starts = whole
+        elif len(starts) == 1 and _is_part_of_lines(source.text, starts[0], replacement):
+            old, new = sought(replacement)
+        else:
+            starts = ()
     elif starts and starts[-1] + len(old) > end_of(source):
         starts = starts[:-1]
     if times != 1:
@@ -33,28 +49,46 @@ def literally(source: Source, replacement: Replacement, starts: Sequence[int]) -
     if len(starts) > 1:
         message = f"the old text stands at {len(starts)} places"
         return _failure(source, Miss("ambiguous", message, remedy=Remedy("select_one")), starts)
-    if not starts or goes_on_short(source, starts[0], old, new):
-        return _undivided() if style == "divided" else None
-    at = starts[0]
-    if miss := _cut_word(source.text, at, old, new) or _doubled(source, at, old, new):
-        return _failure(source, miss, starts)
-    if style == "divided" and source.text.startswith("=====", at + len(old)):
+    if style == "divided" and (not starts or source.text.startswith("=====", starts[0] + len(old))):
         return _undivided()  # the old lines may well go on past the divider that was chosen
-    return _unabridged(source, replaced(source, starts, len(old), new))
+    return _once(source, starts[0], old, new) if starts else None
 
 
-def _of_block(source: Source, block: Replacement, starts: Sequence[int]) -> Sequence[int]:
-    """A block is whole lines, though the first of several may have lost its indentation."""
-    text = source.text
+def _once(source: Source, at: int, old: str, new: str) -> Outcome | None:
+    if miss := _cut_word(source.text, at, old, new) or _doubled(source, at, old, new):
+        return _failure(source, miss, [at])
+    if depth.goes_on_short(source, at, old, new):
+        is_in_doubt = depth.is_in_doubt(source, at, old)
+        return _failure(source, _DEPTH_UNKNOWN, [at]) if is_in_doubt else None
+    return _unabridged(source, replaced(source, [at], len(old), new))
+
+
+def _whole_lines(source: Source, block: Replacement, starts: Sequence[int]) -> Sequence[int]:
+    """The places where a block is whole lines, or just the one that it states."""
+    text, size = source.text, len(block.old) - 1
+    ended = [at for at in starts if text.startswith("\n", at + size)]
+    whole = [at for at in ended if not at or text[at - 1] == "\n"]
     stated = source.position(block.line) if block.line else None
-    if stated is not None and text.startswith(block.old, stated):
-        return [stated]
-    whole = [at for at in starts if not at or text[at - 1] == "\n"]
-    if whole or len(starts) != 1 or "\n" not in block.old.rstrip("\n"):
-        return whole
-    lead = text[text.rfind("\n", 0, starts[0]) + 1 : starts[0]]
-    keeps_first_line = block.new.startswith(block.old[: block.old.index("\n") + 1])
-    return starts if lead.isspace() and keeps_first_line else ()
+    return [stated] if stated is not None and stated in whole else whole
+
+
+def _is_part_of_lines(text: str, at: int, block: Replacement) -> bool:
+    """Whether a block that is not whole lines at `at` can be replaced there as it is written.
+
+    Its sender may take it for whole lines, so it cuts no word, and what it leaves off a line must
+    stay with that line. If it leaves off nothing but whitespace, it is better read as a hunk.
+    """
+    old, new = (side.split("\n")[:-1] for side in (block.old, block.new))
+    end = at + len(block.old) - 1
+    lead, tail = text[line_start(text, at) : at], text[end : text.find("\n", end)]
+    if not new or block.style == "divided" or words.cuts(text, at) or words.cuts(text, end):
+        return False
+    keeps_first, keeps_last = old[0] == new[0], old[-1] == new[-1]
+    if not (lead + tail).strip():
+        return not tail and len(old) > 1 and keeps_first
+    if (lead.strip() and block.old[0].isspace()) or (tail and not old[-1].strip()):
+        return False  # an indented or blank line was meant as a whole one
+    return len(old) == len(new) or ((keeps_first or not lead) and (keeps_last or not tail))
 
 
 def _everywhere(source: Source, replacement: Replacement, starts: Sequence[int]) -> Outcome:
@@ -117,7 +151,7 @@ def _doubled(source: Source, at: int, old: str, new: str) -> Miss | None:
     # What is added may only be the start of what stands there: a longer word, or a longer line.
     if (before and words.cuts(text, start)) or (after and words.cuts(text, end)):
         return None
-    if "\n" in before and text[text.rfind("\n", 0, start) + 1 : start].strip() and new[0] != "\n":
+    if "\n" in before and text[line_start(text, start) : start].strip() and new[0] != "\n":
         return None
     if "\n" in old[-1] + after and "\n" not in text[end - 1 : end + 1]:
         return None

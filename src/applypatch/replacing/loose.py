@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..placing import Miss, place_each
 from ..placing.source import Source
-from ..values.edits import skip_lines
+from ..values.edits import Edit, skip_lines
 from ..values.liberties import Liberty
 from ..values.patch import Hunk, Replacement
 from ..values.remedies import Remedy
@@ -34,10 +34,22 @@ def loosely(source: Source, replacements: Sequence[Replacement], strict: bool) -
             first = source.position(line) if line else None
             start = edits[0].start - len(replacements[n].old) if first is None else first
             end = max(edits[-1].end, skip_lines(source.text, max(start, 0), len(hunk.quoted)))
+            edits = _with_unseen_ends(source, hunk, edits)
             outcomes.append(Made(edits, [(start, end)], liberties=taken))
         else:  # it would change nothing, and its sender takes the file for something else
             outcomes.append(Failure(_NOT_FOUND))
     return outcomes
+
+
+def _with_unseen_ends(source: Source, hunk: Hunk, edits: list[Edit]) -> list[Edit]:
+    """A line that only moves keeps the trailing whitespace that its sender did not quote."""
+    quoted = {line.lstrip() for line in hunk.marked("-")}
+    removed = [line for start, end, _ in edits for line in source.text[start:end].split("\n")]
+    unseen = {x.rstrip(): x for x in removed if x.strip() and x.lstrip() not in quoted}
+    return [
+        edit._replace(new="\n".join([unseen.get(line, line) for line in edit.new.split("\n")]))
+        for edit in edits
+    ]
 
 
 def hunk_of(replacement: Replacement) -> Hunk:

@@ -1,21 +1,24 @@
 """The edits of a round so far, and whether they bear on the next replacement."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from ..values.edits import Edit
 from ..values.patch import Replacement
 from .finder import Finder
+from .literal import sought
 from .outcome import Made
 
 _WIDEST = 32  # times the mean length
 
 
 class Pending:
-    def __init__(self, text: str, replacements: Iterable[Replacement]) -> None:
+    def __init__(self, text: str, replacements: Sequence[Replacement]) -> None:
         self._text = text
         watched = [one for replacement in replacements for one in _watched(replacement) if one]
-        self.finder = Finder(watched)
+        olds = dict.fromkeys(old for old, _ in map(sought, replacements) if old)
+        self.finder = Finder(olds)
+        self._new_finder = Finder(one for one in watched if one not in olds)
         # One very long text would have a wide stretch searched round every edit.
         widest = _WIDEST * sum(map(len, watched)) // max(len(watched), 1)
         self._reach = max((len(one) for one in watched if len(one) <= widest), default=1)
@@ -70,7 +73,8 @@ class Pending:
     def _watch(self, n: int, edit: Edit) -> None:
         before, after = self._before(n), self._after(n)
         start, end = len(before), len(before) + len(edit.new)
-        for text, places in self.finder.search(before + edit.new + after).items():
+        around = before + edit.new + after
+        for text, places in (self.finder.search(around) | self._new_finder.search(around)).items():
             if any(at < end and at + len(text) > start for at in places):
                 self._written.add(text)
         self._new_lines.append(edit.new)
@@ -97,5 +101,5 @@ class Pending:
 
 def _watched(replacement: Replacement) -> tuple[str, ...]:
     """Its old text and, if that would still fit once the edit was made, its new text."""
-    old, new = replacement.old, replacement.new
+    old, new = sought(replacement)
     return (old, new) if old in new else (old,)

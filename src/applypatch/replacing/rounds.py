@@ -14,7 +14,7 @@ from ..values.edits import Edit, splice
 from ..values.patch import Replacement
 from ..values.text import BOM, occurrences
 from .lines import joined
-from .literal import literally
+from .literal import literally, sought
 from .outcome import Made, Outcome
 
 
@@ -56,7 +56,8 @@ def rounds(
 
 
 def _alone(source: Source, one: Replacement, strict: bool) -> tuple[list[Outcome], list[Edit]]:
-    starts = occurrences(source.text, one.old, 0, len(source.text)) if one.old else ()
+    old, _ = sought(one)
+    starts = occurrences(source.text, old, 0, len(source.text)) if old else ()
     outcome = literally(source, one, starts)
     if outcome is None:
         from .loose import loosely

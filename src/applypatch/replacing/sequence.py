@@ -10,7 +10,7 @@ from ..values.edits import Edit
 from ..values.patch import Replacement
 from ..values.remedies import Remedy
 from .lines import end_of
-from .literal import literally
+from .literal import literally, sought
 from .outcome import Failure, Made, Outcome
 from .pending import Pending
 
@@ -45,7 +45,7 @@ class Sequel:
         for n, replacement in enumerate(batch):
             if is_changed and pending.has_written(replacement):
                 break
-            outcome = literally(source, replacement, found.get(replacement.old, ()))
+            outcome = literally(source, replacement, found.get(sought(replacement)[0], ()))
             if outcome is None:
                 if is_changed and pending.has_written_like(replacement):
                     break
@@ -83,7 +83,7 @@ class Sequel:
     ) -> dict[int, Outcome]:
         from .loose import loosely
 
-        literal = (literally(source, one, found.get(one.old, ())) for one in batch)
+        literal = (literally(source, one, found.get(sought(one)[0], ())) for one in batch)
         numbers = [n for n, outcome in enumerate(literal) if outcome is None]
         outcomes = loosely(source, [batch[n] for n in numbers], self._strict)
         return dict(zip(numbers, outcomes, strict=True))

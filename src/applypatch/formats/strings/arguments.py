@@ -4,6 +4,8 @@ Every key is accounted for. One that is not understood may be what decides the e
 or a misspelt `replace_all` would be, so it refuses the call.
 """
 
+import re
+
 from ...values.patch import Operation, Patch, Replacement
 from ..wrappers.json_text import DECODER
 from .fields import ROLES, Fields, Role
@@ -19,7 +21,7 @@ _COMMANDS: dict[str, frozenset[Role]] = {
     "create": frozenset(["command", "path", "file_text"]),
 }
 
-ByPath = dict[str, list[Replacement]]
+Listed = list[tuple[str, Replacement]]  # each with its path, in the order sent
 
 
 def edits_in(value: object) -> Patch | None:
@@ -48,23 +50,27 @@ def read_arguments(arguments: object) -> Patch:
     if "command" in fields.given:
         return Patch((_command(fields),), form="editor")
     resume = fields.text("resume") if fields.given.get("resume") else None
-    by_path: ByPath = {}
+    listed: Listed = []
     if "diff" in fields.given:
         from .blocks import read_blocks
 
         fields.expect({"path", "diff", "resume"}, "`diff`")
         return read_blocks(fields.text("diff"), fields.path(), resume)
     if "edits" in fields.given or (resume and "old" not in fields.given):
-        _read_list(fields, by_path, "", may_be_empty=bool(resume))
+        _read_list(fields, listed, "", may_be_empty=bool(resume))
     else:
         fields.expect(_ONE_CALL)
-        by_path[fields.path()] = [_replacement(fields)]
-    return Patch(operations_of(by_path), resume, (), "edit")
+        listed.append((fields.path(), _replacement(fields)))
+    return Patch(operations_of(listed), resume, (), "edit")
 
 
-def operations_of(by_path: ByPath) -> tuple[Operation, ...]:
+def operations_of(listed: Listed) -> tuple[Operation, ...]:
     """One operation for each file, however its edits were spread through the list."""
-    return tuple([Operation("update", path, replacements=(*r,)) for path, r in by_path.items()])
+    files: dict[str, tuple[str, list[Replacement]]] = {}
+    for path, replacement in listed:
+        plain = re.sub(r"(?<![^/])\./", "", path) if "./" in path else path
+        files.setdefault(plain, (path, []))[1].append(replacement)
+    return tuple([Operation("update", path, replacements=(*r,)) for path, r in files.values()])
 
 
 def _is_edit(value: object) -> bool:
@@ -85,13 +91,15 @@ def _replacement(fields: Fields, in_list: bool = False) -> Replacement:
     old, new, given = fields.text("old"), fields.text("new"), fields.given
     times: int | None = None if "all" in given and fields.flag("all") else 1
     if "count" in given:
-        times = fields.number("count", 1)
+        is_all, times = times is None, fields.number("count", 1)
+        if is_all and times == 1:
+            raise fields.refuse(f"`{fields.keys['count']}` is 1: leave it out to replace all")
     if in_list and fields.keys["old"] == "oldText":
         return Replacement(old, new, times, style="unordered")
     return Replacement(old, new, times)
 
 
-def _read_list(fields: Fields, by_path: ByPath, path: str, may_be_empty: bool = False) -> None:
+def _read_list(fields: Fields, listed: Listed, path: str, may_be_empty: bool = False) -> None:
     """`edits` is a list, or one edit alone, and models sometimes send either as JSON text."""
     fields.expect({"path", "edits", "resume"}, "a list of edits")
     path = fields.path(path) if "path" in fields.given else path
@@ -102,10 +110,10 @@ def _read_list(fields: Fields, by_path: ByPath, path: str, may_be_empty: bool = 
     for n, item in enumerate(items):
         edit = Fields(_decoded(item), f"{fields.where}.{key}[{n}]".lstrip("."))
         if "edits" in edit.given and not fields.where:  # a list of files, each with its edits
-            _read_list(edit, by_path, path)
+            _read_list(edit, listed, path)
         else:
             edit.expect(_ONE_EDIT)
-            by_path.setdefault(edit.path(path), []).append(_replacement(edit, in_list=True))
+            listed.append((edit.path(path), _replacement(edit, in_list=True)))
 
 
 def _command(fields: Fields) -> Operation:

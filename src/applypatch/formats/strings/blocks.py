@@ -15,7 +15,7 @@ import re
 from ...values.errors import Code, PatchError, refusal
 from ...values.patch import Patch, Replacement
 from .. import markers as patch_markers
-from .arguments import ByPath, operations_of
+from .arguments import Listed, operations_of
 from .markers import CLOSER, DIVIDER, HINT, OPENER, RULE, unescaped
 from .paths import Unclear, path_above
 
@@ -44,7 +44,7 @@ class _Reader:
         self._lines = text.replace("\r\n", "\n").split("\n")
         self._given = self._path = path
         self._resume = resume
-        self._by_path: ByPath = {}
+        self._listed: Listed = []
 
     def read(self) -> Patch:
         at, above = 0, 0
@@ -53,17 +53,17 @@ class _Reader:
                 end = self._closer_after(at)
                 replacement = self._block(at, end, opener[1], opener[2])
                 path = self._file(above, at, creates=not replacement.old)
-                self._by_path.setdefault(path, []).append(replacement)
+                self._listed.append((path, replacement))
                 at = above = end + 1
-            elif (resume := _resume_in(self._lines[at])) and not self._by_path:
+            elif (resume := _resume_in(self._lines[at])) and not self._listed:
                 self._resume = resume
                 at = above = at + 1
             else:
                 self._check_prose(at)
                 at += 1
-        if not self._by_path:
+        if not self._listed:
             raise self._refuse(0, "found no block; expected <<<<<<< SEARCH")
-        return Patch(operations_of(self._by_path), self._resume, (), "blocks")
+        return Patch(operations_of(self._listed), self._resume, (), "blocks")
 
     def _check_prose(self, at: int) -> None:
         line = self._lines[at]

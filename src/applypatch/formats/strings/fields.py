@@ -1,12 +1,13 @@
 """The keys of an edit's arguments, under each host's spelling of them, and their values."""
 
+import re
 from collections.abc import Mapping, Set
 from typing import Any, Literal
 
 from ...values.errors import PatchError, refusal
 
 Role = Literal[
-    "path", "old", "new", "all", "count", "edits", "diff", "resume", "comment", "command",
+    "path", "old", "new", "all", "count", "edits", "diff", "resume", "command",
     "file_text", "insert_line", "insert_text",
 ]  # fmt: skip
 
@@ -19,15 +20,26 @@ _SPELLINGS: dict[Role, str] = {
     "edits": "edits replacements",
     "diff": "diff",
     "resume": "resume",
-    # For a person or a log, with no bearing on the edit.
-    "comment": "instruction instructions description explanation reason security_risk summary "
-    "task_progress modified_by_user ai_proposed_content ai_proposed_string",
     # Claude's text editor tool
     "command": "command",
     "file_text": "file_text",
     "insert_line": "insert_line",
     "insert_text": "insert_text",
 }
+
+# A key with one of these words in it is for a person, a log or a scheduler, and not for the edit.
+_REMARKS = frozenset(
+    "comment description explanation goal i instruction instructions intent justification note "
+    "notes progress proposed purpose rationale reason reasoning risk summary thought title".split()
+)
+_HOSTS_OWN = ("modified_by_user", "wait_for_previous", "tool_call_id", "toolAction")
+
+
+def is_remark(key: object, value: object) -> bool:
+    """Whether it has no bearing on the edit. A remark is text: `keep_comments: true` is none."""
+    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+", str(key))}
+    is_worded = isinstance(value, str) and not words & {"old", "new"}
+    return key in _HOSTS_OWN or (is_worded and not words.isdisjoint(_REMARKS))
 
 
 def _camel(name: str) -> str:
@@ -54,7 +66,7 @@ class Fields:
         self.keys: dict[Role, str] = {}
         for key, item in value.items():
             role = ROLES.get(key)
-            if item is None or role == "comment" or (role is None and item is False):
+            if item is None or (role is None and (item is False or is_remark(key, item))):
                 continue
             if role is None:
                 raise self.refuse(f"no argument is called `{str(key)[:80]}`")
