@@ -1,14 +1,14 @@
 """Indenting the added lines of a hunk whose quoted lines stand at another depth in the file.
 
 There are two readings: as written, and moved as the quoted lines would have to move. Each run of
-changes is judged by the lines next to it, and takes a reading only if it fits better.
+changes is judged by the lines next to it, and takes a reading only if nothing favours the other.
 """
 
 from collections import Counter
-from enum import IntEnum
-from itertools import pairwise, takewhile
+from itertools import pairwise
+from typing import NamedTuple
 
-from . import blocks
+from . import blocks, nesting
 from .compare import depth_of, indent_of
 from .page import Page
 from .runs import Pair, Run, solid
@@ -18,11 +18,22 @@ _WHOLE_HUNK = 5  # when this many lines are off alike, it is the whole hunk that
 _NEARBY = 60  # lines that show how the file is indented
 
 
-class Fit(IntEnum):
-    BROKEN = 0
-    """It mixes tabs with spaces, or changes another line's block."""
-    POSSIBLE = 1
-    LINED_UP = 2
+class Fit(NamedTuple):
+    """How well one reading of the added lines suits the file."""
+
+    stands: bool
+    """It neither mixes tabs with spaces nor changes another line's block."""
+    faults: int
+    """Lines that could not have their depth under the one above."""
+    replaces: bool
+    """Its first line is level with the first one removed."""
+    has_kin: bool
+    """Its first line starts as one of its siblings does. This only breaks a tie."""
+
+    def beats(self, other: "Fit") -> bool:
+        """In any respect, so each of two may beat the other."""
+        is_sounder = self.faults < other.faults
+        return is_sounder or self.stands > other.stands or self.replaces > other.replaces
 
 
 def indented(page: Page, run: Run, pairs: list[Pair], others: list[Pair]) -> list[str] | None:
@@ -49,25 +60,50 @@ def indented(page: Page, run: Run, pairs: list[Pair], others: list[Pair]) -> lis
 def _better(
     page: Page, run: Run, pairs: list[Pair], moved: list[str], step: str
 ) -> list[str] | None:
-    """The added lines as written or as `moved`, if one of the two fits better."""
-    as_written, as_moved = (fit_of(page, run, lines, step) for lines in (run.added, moved))
-    if moved == run.added:
-        return moved if as_written == Fit.LINED_UP else None
+    """The added lines as written or as `moved`, if something speaks for one and nothing against."""
+    written = run.added
+    if _is_foreign(page, run, solid(written)):
+        return moved if fit_of(page, run, moved, step).stands else None
+    as_written, as_moved = (fit_of(page, run, lines, step) for lines in (written, moved))
+    if moved == written:
+        shares_slip = any(Pair(p.quoted, solid(written)[0]).is_level for p in run.neighbours)
+        is_sound = not as_moved.faults and (_is_beside(page, run) or not shares_slip)
+        return moved if as_moved.stands and (as_moved.replaces or is_sound) else None
     off = 0 if any(pair.is_level for pair in pairs) else len(pairs)
-    if as_moved and off >= _WHOLE_HUNK:
-        return moved if as_moved >= as_written else None
-    if as_written > as_moved:
+    if as_written.beats(as_moved):
+        is_sure = as_written.replaces if as_written.faults else as_written.stands
         # If every line is off, the whole hunk may be, and mean to change the depth.
-        may_be_meant = off > 1 and as_moved and _could_start(page, run, solid(moved)[0], step)
-        return run.added if as_written == Fit.LINED_UP and not may_be_meant else None
-    first = solid(run.added)[0]
-    if as_written == as_moved:
-        differs_only_deeper = as_moved and first == solid(moved)[0]
-        return moved if differs_only_deeper and restyles(pairs, run.added, step) else None
-    # A poor fit does not outweigh a first line that is level with a real neighbour as written.
+        is_as_sound = off > 1 and as_moved.faults <= as_written.faults
+        may_be_meant = as_moved.stands and (is_as_sound or off >= _WHOLE_HUNK)
+        return written if is_sure and not (may_be_meant or as_moved.beats(as_written)) else None
+    if not as_moved.stands or (as_written.has_kin > as_moved.has_kin and not as_written.faults):
+        return None
+    if as_moved.beats(as_written):
+        is_short = len(solid(moved)) <= 2 and (as_moved.replaces or not _is_beside(page, run))
+        return moved if is_short or not as_moved.faults else None
+    if solid(written)[0] == solid(moved)[0]:
+        return moved if restyles(pairs, written, step) else None
+    is_likely = as_moved.has_kin or (off >= _WHOLE_HUNK and not as_moved.faults)
+    takes_below = not run.removed and _depth_below(page, run) > depth_of(solid(moved)[0])
+    return moved if is_likely and not (as_written.has_kin or takes_below) else None
+
+
+def _is_beside(page: Page, run: Run) -> bool:
+    """Whether the first added line, as written, is level with a real line next to it."""
     beside = (indent_of(page.line(n)) for n in (run.line_above, run.line_below))
-    is_poor = as_moved == Fit.POSSIBLE or _lacks_body(page, run, solid(moved)[-1])
-    return None if is_poor and not run.removed and indent_of(first) in beside else moved
+    return indent_of(solid(run.added)[0]) in beside
+
+
+def fit_of(page: Page, run: Run, added: list[str], step: str) -> Fit:
+    lines = solid(added)
+    old, new = run.removed[0].real if run.removed else "", lines[0]
+    is_in_its_place = Pair(old, new).is_level and blocks.is_closer(old) == blocks.is_closer(new)
+    return Fit(
+        stands=not _is_foreign(page, run, lines) and keeps_blocks(page, run, added),
+        faults=nesting.faults_of(page, run, added, step),
+        replaces=bool(old) and is_in_its_place,
+        has_kin=nesting.has_kin(page, run, added),
+    )
 
 
 def keeps_blocks(page: Page, run: Run, added: list[str]) -> bool:
@@ -106,16 +142,6 @@ def _shows_the_result(run: Run, added: list[str]) -> bool:
     return all(a < c and b < d for (a, b), (c, d) in pairwise(depths))
 
 
-def fit_of(page: Page, run: Run, added: list[str], step: str) -> Fit:
-    lines = solid(added)
-    if _is_foreign(page, run, lines) or not keeps_blocks(page, run, added):
-        return Fit.BROKEN
-    replaced = run.removed[0].real if run.removed else None
-    if replaced and blocks.is_closer(replaced) == blocks.is_closer(lines[0]):
-        return Fit.LINED_UP if depth_of(lines[0]) == depth_of(replaced) else Fit.POSSIBLE
-    return Fit.LINED_UP if _could_start(page, run, lines[0], step) else Fit.POSSIBLE
-
-
 def _is_foreign(page: Page, run: Run, lines: list[str]) -> bool:
     """Whether the lines are indented with spaces where the file has tabs, or the reverse."""
     around = [page.line(run.line_above), page.line(run.line_below)]
@@ -124,25 +150,6 @@ def _is_foreign(page: Page, run: Run, lines: list[str]) -> bool:
     slipped = {quoted for quoted, found in kinds if quoted and found and quoted != found}
     used = {indent_of(line)[:1] for line in lines} - {""}
     return bool(real and used - real) or (bool(slipped) and used == slipped)
-
-
-def _could_start(page: Page, run: Run, line: str, step: str) -> bool:
-    """Whether `line` has a depth that a line could have under the one above the run."""
-    above = page.line(run.line_above)
-    below = run.removed[0].real if run.removed else page.line(run.line_below)
-    depth, upper, lower = map(depth_of, (line, above, below))
-    opens = lower > upper or blocks.looks_open(above)
-    heads = map(page.line, blocks.enclosing(page, run.line_above))
-    if blocks.is_closer(line):
-        closed = above if opens else next((head for head in heads if depth_of(head) < upper), "")
-        return depth == depth_of(closed)
-    if opens:
-        return depth == (lower if lower > upper else upper + len(step))
-    floor = min(lower, depth_of(page.line(run.line_below)))
-    siblings = [above, *takewhile(lambda head: depth_of(head) >= floor, heads)]
-    if blocks.is_declaration(line) and (blocks.is_declaration(below) or below.lstrip()[:1] == "@"):
-        siblings = list(filter(blocks.is_declaration, siblings))  # it ends no function's body
-    return depth in (lower, *map(depth_of, siblings))
 
 
 def step_near(page: Page, line: int) -> str:

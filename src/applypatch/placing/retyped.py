@@ -7,7 +7,6 @@ depth. They move as the quoted lines do, unless the file speaks against that.
 
 from . import indentation
 from .compare import indent_of
-from .indentation import Fit
 from .page import Page
 from .runs import Pair, Run, solid
 from .shifts import moves
@@ -32,11 +31,11 @@ def indented(page: Page, run: Run, pairs: list[Pair], others: list[Pair]) -> lis
     if run.removed and indent_of(first) == indent_of(run.removed[0].quoted):
         return moved
     as_written, as_moved = (indentation.fit_of(page, run, x, step) for x in (run.added, moved))
-    if as_moved >= as_written:
+    if not as_written.stands or (as_moved.stands and not as_written.beats(as_moved)):
         return moved
     # A line that is quoted too deep may be replaced by one at its real depth.
     is_alone = not (run.above or run.below) and len(worded) == 1
-    return run.added if is_alone and as_written == Fit.LINED_UP else None
+    return run.added if is_alone and as_written.stands and as_written.replaces else None
 
 
 def _has_two_styles(run: Run, pairs: list[Pair]) -> bool:

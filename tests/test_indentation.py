@@ -1,0 +1,51 @@
+"""Hunks that quote their lines at another depth than the file has."""
+
+import pytest
+
+from support import codes, patched, refused, update
+
+GO = 'func f() {\n\tswitch p {\n\tcase "a":\n\t\tone()\n\t}\n}\n'
+STEPS = "steps:\n- name: Lint\n  run: lint\n"
+CALL = "def f():\n    go(\n        a,\n    )\n    stop()\n"
+IF = "function f() {\n  a()\n  if (b) {\n    c()\n  }\n}\n"
+JOB = "class Job:\n    def a(self):\n        go(\n            1)\n\n    def c(self):\n        pass\n"
+
+
+def hunk(text, after, shift):
+    """The change from `text` to `after`, with three lines of context that are `shift` deeper."""
+    old, new = text.splitlines(), after.splitlines()
+    top = next((n for n, line in enumerate(old) if line != new[n]), len(old))
+    kept = next(n for n in range(len(old) - top, -1, -1) if not n or old[-n:] == new[-n:])
+    rows = [" " + shift + line for line in old[max(top - 2, 0) : top]]
+    rows += ["-" + shift + line for line in old[top : len(old) - kept]]
+    rows += ["+" + line for line in new[top : len(new) - kept]]
+    rows += [" " + shift + line for line in old[len(old) - kept :][:1]]
+    return [row if row[1:].strip() else row[0] for row in rows]
+
+
+EDITS = [
+    (GO, GO.replace("\t}", '\tcase "b":\n\t\ttwo()\n\t}'), "\t"),
+    (STEPS, STEPS + "- name: Test\n  run: test\n", "  "),
+    (CALL, CALL.replace("a,\n", "a,\n        b,\n"), "    "),
+    (IF, IF.replace("(b) {", "(b ||\n      d) {"), "  "),
+    (IF, IF.replace("c()\n", "c()\n  }\n  if (d) {\n    e()\n"), "  "),
+    (JOB, JOB.replace("    def c", "    def b(self):\n        pass\n\n    def c"), "    "),
+]
+
+
+@pytest.mark.parametrize(("text", "after", "shift"), EDITS)
+def test_a_whole_hunk_a_level_off_is_moved(text, after, shift):
+    rows = hunk(text, after, shift)
+    rows = ["+" + shift + row[1:] if row[0] == "+" and row[1:] else row for row in rows]
+    assert patched(text, "\n".join(rows) + "\n", "f") == after
+
+
+@pytest.mark.parametrize(("text", "after", "shift"), [EDITS[2], EDITS[4]])
+def test_added_lines_at_their_real_depth_stay_there(text, after, shift):
+    assert patched(text, "\n".join(hunk(text, after, shift)) + "\n", "f") == after
+
+
+def test_a_move_that_would_take_the_next_line_into_a_new_block_is_refused():
+    text = "def f():\n    for a in b:\n        one()\n        two()\n"
+    rows = "             one()\n+        for c in d:\n+            go()\n             two()\n"
+    assert codes(refused(update("f.py", rows), {"f.py": text})) == ["indentation"]
