@@ -2,17 +2,19 @@
 
 import pytest
 
-from support import codes, patched, refused, update
+from support import codes, patched, refused
 
 GO = 'func f() {\n\tswitch p {\n\tcase "a":\n\t\tone()\n\t}\n}\n'
 STEPS = "steps:\n- name: Lint\n  run: lint\n"
 CALL = "def f():\n    go(\n        a,\n    )\n    stop()\n"
 IF = "function f() {\n  a()\n  if (b) {\n    c()\n  }\n}\n"
-JOB = "class Job:\n    def a(self):\n        go(\n            1)\n\n    def c(self):\n        pass\n"
+JOB = (
+    "class J:\n    def a(self):\n        go(\n            1)\n\n    def c(self):\n        pass\n"
+)
 
 
 def hunk(text, after, shift):
-    """The change from `text` to `after`, with three lines of context that are `shift` deeper."""
+    """The change from `text` to `after`, whose quoted lines are `shift` deeper."""
     old, new = text.splitlines(), after.splitlines()
     top = next((n for n, line in enumerate(old) if line != new[n]), len(old))
     kept = next(n for n in range(len(old) - top, -1, -1) if not n or old[-n:] == new[-n:])
@@ -48,4 +50,4 @@ def test_added_lines_at_their_real_depth_stay_there(text, after, shift):
 def test_a_move_that_would_take_the_next_line_into_a_new_block_is_refused():
     text = "def f():\n    for a in b:\n        one()\n        two()\n"
     rows = "             one()\n+        for c in d:\n+            go()\n             two()\n"
-    assert codes(refused(update("f.py", rows), {"f.py": text})) == ["indentation"]
+    assert codes(refused(patched, text, rows)) == ["indentation"]

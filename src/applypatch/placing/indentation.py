@@ -84,7 +84,8 @@ def _better(
     if solid(written)[0] == solid(moved)[0]:
         return moved if restyles(pairs, written, step) else None
     is_likely = as_moved.has_kin or (off >= _WHOLE_HUNK and not as_moved.faults)
-    takes_below = not run.removed and _depth_below(page, run) > depth_of(solid(moved)[0])
+    below = page.line(run.line_below)
+    takes_below = not run.removed and depth_of(below) > depth_of(solid(moved)[0])
     return moved if is_likely and not (as_written.has_kin or takes_below) else None
 
 
