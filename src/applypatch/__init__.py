@@ -26,6 +26,7 @@ from .values.liberties import Liberty
 from .values.options import Options
 from .values.patch import Count, Drop, Hunk, Operation, Patch, Replacement
 from .values.remedies import Remedy
+from .values.spliced import Spliced
 from .workspaces.memory import Memory
 from .workspaces.protocol import Workspace
 
@@ -59,6 +60,7 @@ __all__ = [
     "Remote",
     "Replacement",
     "Result",
+    "Spliced",
     "Workspace",
     "apply",
     "apply_to_files",

@@ -7,7 +7,7 @@ from ..planning import Change, Plan
 from ..values.edits import Edit, inverse
 from ..values.files import Digest, File, Owner
 from ..workspaces.protocol import Receipt
-from .spots import Spot, reach_for, spot_of
+from .spots import Spot, reach_for, spots_of
 
 _SET_ID = 0o6000
 _WHOLE_PER_EDIT = 500  # characters; storing so many is quicker than searching for one edit's twins
@@ -28,13 +28,13 @@ class Edited(NamedTuple):
 
     @classmethod
     def of(cls, file: File, back: list[Edit]) -> "Edited":
-        text, reach = file.text, reach_for(len(file.text), len(back))
+        text, reach = file.content, reach_for(len(file.content), len(back))
         if len(text) <= _WHOLE_PER_EDIT * len(back):
-            return cls(file.codec, len(text), reach, [], text, back)
-        return cls(file.codec, len(text), reach, [spot_of(text, edit, reach) for edit in back])
+            return cls(file.codec, len(text), reach, [], file.text, back)
+        return cls(file.codec, len(text), reach, spots_of(text, back, reach))
 
     def spots(self) -> list[Spot]:
-        return self.noted or [spot_of(self.text, edit, self.reach) for edit in self.back]
+        return self.noted or spots_of(self.text, self.back, self.reach)
 
     def edits(self) -> Sequence[Edit]:
         """Those that undo the patch, in a text that is as it left it."""

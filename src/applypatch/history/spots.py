@@ -4,10 +4,13 @@ Whether some lines were the only ones of their kind is known only now: later, th
 gone and a twin left. So they are searched for here, on every patch's path, within a budget.
 """
 
+from collections.abc import Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from ..placing.compare import is_distinctive
 from ..values.edits import Edit, line_start, skip_lines
+from ..values.spliced import Text
 from ..values.text import count_lines
 
 _WIDTHS = (1, 2, 3, 5, 8, 16, 32)  # lines of context that are tried
@@ -16,6 +19,7 @@ _MOST_WATCHED = 8  # removed lines
 _BUDGET = 2_000_000  # characters on either side, shared among one file's edits
 _LEAST_REACH, _MOST_REACH = 4_000, 250_000
 HEADS_REACH = 8_000
+_STRETCH = 1 << 16  # characters; the edits within one share an excerpt
 
 
 class Side(NamedTuple):
@@ -72,8 +76,32 @@ def reach_for(size: int, edits: int) -> int | None:
     return reach if size > 2 * reach else None
 
 
-def spot_of(text: str, back: Edit, reach: int | None) -> Spot:
-    """`back` is the edit of `text` that would undo it."""
+def spots_of(text: Text, back: Sequence[Edit], reach: int | None) -> list[Spot]:
+    """`back` are the edits of `text` that would undo them. Only what is near them is read."""
+    if isinstance(text, str) or not reach:
+        return [_spot_of(str(text), edit, reach) for edit in back]
+    spots = []
+    for _, group in groupby(back, lambda edit: edit.start // _STRETCH):
+        edits = list(group)
+        top = _past_context(text, max(edits[0].start - reach, 0), -1)
+        excerpt = text[top : _past_context(text, edits[-1].end + reach, 1)]
+        for start, end, old in edits:
+            spot = _spot_of(excerpt, Edit(start - top, end - top, old), reach)
+            spots.append(spot._replace(at=start))
+    return spots
+
+
+def _past_context(text: Text, at: int, direction: int) -> int:
+    """An offset that is more lines above `at`, or below it, than any context takes."""
+    distance = 2048
+    while 0 < (far := at + direction * distance) < len(text):
+        if text[min(at, far) : max(at, far)].count("\n") > _WIDTHS[-1]:
+            break
+        distance *= 2
+    return max(far, 0)
+
+
+def _spot_of(text: str, back: Edit, reach: int | None) -> Spot:
     start, end, old = back
     low, high = (max(start - reach, 0), end + reach) if reach else (0, len(text))
 
@@ -100,7 +128,7 @@ def spot_of(text: str, back: Edit, reach: int | None) -> Spot:
         return end, skip_lines(text, end, width)
 
     def is_gone(line: str) -> bool:
-        return text.find("\n" + line, low, high) < 0 and not text.startswith(line)
+        return text.find("\n" + line, low, high) < 0 and not (low == 0 and text.startswith(line))
 
     new = text[start:end]
     is_alone = is_distinctive(new) and is_once(start, end)

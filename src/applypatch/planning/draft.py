@@ -120,7 +120,7 @@ class Draft:
         return target
 
     def edit(self, entry: Entry, edits: Sequence[ed.Edit]) -> Entry:
-        text = ed.splice(entry.file.text, edits)
+        text = ed.result_of(entry.file.text, edits)
         layers = ed.stacked(entry.layers, ed.Layer(entry.file.text, edits), text)
         return Entry(entry.file.with_text(text), entry.origin, layers)
 
@@ -175,7 +175,7 @@ class Draft:
             if not entry:
                 continue
             file, origin, layers = entry
-            edits = ed.flattened(layers, file.text)
+            edits = ed.flattened(layers, file.content)
             before = None if origin is None else self._reads[origin]
             if not before:
                 changes.append(

@@ -98,7 +98,7 @@ def _fault(change: Change) -> tuple[int, str] | None:
     before, after = change.before, change.after
     if not (before and after and change.edits and after.kind == "text"):
         return None
-    check = check_for(change.path) if len(after.text) <= _LARGEST else None
+    check = check_for(change.path) if len(after.content) <= _LARGEST else None
     if check is python:
         spans = [(start, end) for start, end, _ in inverse(before.text, change.edits)]
         if python_parses_around(after.text, spans):

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from .spliced import Spliced, Text
 from .text import count_lines, lines_of
 
 _MOST_LINES_COMPARED = 3000  # difflib takes more than linear time
+_LARGEST_COPIED = 1_000_000  # characters
 
 
 class Edit(NamedTuple):
@@ -26,6 +28,11 @@ def splice(text: str, edits: Sequence[Edit]) -> str:
     return "".join(pieces)
 
 
+def result_of(text: str, edits: Sequence[Edit]) -> Text:
+    """As `splice`, but a large text is not built unless someone asks for all of it."""
+    return Spliced(text, edits) if len(text) > _LARGEST_COPIED else splice(text, edits)
+
+
 def inverse(text: str, edits: Sequence[Edit]) -> list[Edit]:
     """The edits that turn `splice(text, edits)` back into `text`."""
     back, shift = [], 0
@@ -35,7 +42,7 @@ def inverse(text: str, edits: Sequence[Edit]) -> list[Edit]:
     return back
 
 
-def compose(text: str, first: Sequence[Edit], second: Sequence[Edit], result: str) -> list[Edit]:
+def compose(text: str, first: Sequence[Edit], second: Sequence[Edit], result: Text) -> list[Edit]:
     """The edits from `text` to `result`, which came of `first` and then `second`."""
     # In the text between the two steps, each edit is a span that grows towards either end.
     spans = [(a, b, len(old) - (b - a), 0) for a, b, old in inverse(text, first)]
@@ -62,7 +69,7 @@ class Layer(NamedTuple):
     steps: int = 1
 
 
-def stacked(layers: tuple[Layer, ...], new: Layer, result: str) -> tuple[Layer, ...]:
+def stacked(layers: tuple[Layer, ...], new: Layer, result: Text) -> tuple[Layer, ...]:
     """`layers` and then `new`, which gives `result`.
 
     Only layers of like weight are composed, as digits carry in counting. Composing each step
@@ -75,7 +82,7 @@ def stacked(layers: tuple[Layer, ...], new: Layer, result: str) -> tuple[Layer, 
     return (*layers, new)
 
 
-def flattened(layers: Sequence[Layer], result: str) -> Sequence[Edit]:
+def flattened(layers: Sequence[Layer], result: Text) -> Sequence[Edit]:
     """The edits from the first layer's text to `result`."""
     edits = layers[-1].edits if layers else ()
     for layer in reversed(layers[:-1]):

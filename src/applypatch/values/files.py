@@ -4,12 +4,11 @@ import zlib
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from .spliced import Text, parts_of
 from .text import codec_of
 
 Digest = tuple[int, int]  # size and CRC-32: it notices edits, and is no defence against forgery
 PathKind = Literal["file", "folder"]  # a link counts as a file
-
-_CHUNK = 1 << 18
 
 
 class Owner(NamedTuple):
@@ -22,8 +21,8 @@ class Owner(NamedTuple):
 
 
 class File(NamedTuple):
-    text: str
-    """For a link, its target. Encoding it with `codec` gives back every byte."""
+    content: Text
+    """The text, which for a large file that was edited may not have been built."""
     kind: Literal["text", "binary", "link"] = "text"
     codec: str = "utf-8"
     mode: int | None = None
@@ -34,11 +33,16 @@ class File(NamedTuple):
     digest: Digest | None = None
     """Of the bytes on disk, until the text is changed."""
 
+    @property
+    def text(self) -> str:
+        """For a link, its target. Encoding it with `codec` gives back every byte."""
+        return str(self.content)
+
     def chunks(self) -> Iterable[bytes]:
         """Its bytes, in pieces where they are many, so that they are never all held twice."""
-        text, size = self.text, _CHUNK if self.codec == "utf-8" else len(self.text) + 1
-        for start in range(0, len(text), size):
-            yield text[start : start + size].encode(self.codec, "surrogateescape")
+        is_whole = self.codec != "utf-8" and self.content  # other codecs may carry state
+        for part in [self.text] if is_whole else parts_of(self.content):
+            yield part.encode(self.codec, "surrogateescape")
 
     def checksum(self) -> Digest:
         """Its digest, worked out if it is not known."""
@@ -51,9 +55,9 @@ class File(NamedTuple):
         """Whether writing one in the other's place would change nothing."""
         is_alike = self.kind == other.kind and self.codec == other.codec
         has_mode = self.mode == other.mode and self.executable == other.executable
-        return is_alike and has_mode and self.text == other.text
+        return is_alike and has_mode and self.content == other.content
 
-    def with_text(self, text: str) -> "File":
+    def with_text(self, text: Text) -> "File":
         return File(text, self.kind, self.codec, self.mode, self.executable, self.owner)
 
 
