@@ -4,6 +4,9 @@ The SDK asks one yes or no for a call, and `review` spends it on the diff. So a 
 workspace is open only if `allow` names it.
 """
 
-from .tools import Editor, PatchTool, apply_patch_tool
+from ..hosting.extras import needing
+
+with needing("agents"):
+    from .tools import Editor, PatchTool, apply_patch_tool
 
 __all__ = ["Editor", "PatchTool", "apply_patch_tool"]

@@ -38,14 +38,16 @@ def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
     add = parser.add_argument
     if name == "apply":
         source = parser.add_mutually_exclusive_group()
-        source.add_argument("patch", nargs="?", metavar="PATCH", help="the patch; default: stdin")
+        about = "a patch, unified diff or string edit; default: read stdin"
+        source.add_argument("patch", nargs="?", metavar="PATCH", help=about)
         source.add_argument("-f", "--file", help="read the patch from FILE")
         add("--version", action="version", version=f"applypatch {__version__}")
     if name == "undo":
         add("id", nargs="?", metavar="ID", help="from apply_patch log")
     if name == "tool":
         forms = ("custom", "function", "anthropic", "grammar", "schema", "instructions", "skill")
-        add("form", nargs="?", choices=forms, default=None, help="default: custom, or function")
+        about = "default: custom for apply_patch, function for edit"
+        add("form", nargs="?", choices=forms, default=None, help=about)
         add("--name", choices=_TOOLS, default=_TOOLS[0], help="which tool; default: apply_patch")
     if name == "mcp":
         add("--tools", action="append", choices=_TOOLS, help="offer only this one; default: both")
@@ -76,7 +78,7 @@ def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
             dest="history",
             help="store nothing, for undo or for resume",
         )
-        add("--max-bytes", type=_at_least(1), metavar="N", help="the largest patch and file")
+        add("--max-bytes", type=_at_least(1), metavar="N", help="refuse a larger patch or file")
         add(
             "--wait",
             type=_at_least(0),

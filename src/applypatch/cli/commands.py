@@ -137,7 +137,7 @@ def _mcp(arguments: Arguments, as_json: bool) -> None:
         from ..mcp import serve
         from ..mcp.clients import set_up
     except ModuleNotFoundError as error:
-        raise UsageError(f"apply_patch mcp needs the extra applypatch[mcp]: {error}") from None
+        raise UsageError(f"apply_patch mcp: {error}") from None
     if client := arguments.pop("setup", None):
         advice, text = set_up(client, arguments)
         _say(advice, to_stderr=True)
