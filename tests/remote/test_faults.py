@@ -127,6 +127,18 @@ def test_a_script_that_was_held_up_does_not_run_once_it_is_said_not_to_have(plai
     assert read(ws) == BEFORE
 
 
+@pytest.mark.parametrize("hunk", ["-line 0\n", "-line 0\n+a longer line\n"])
+@pytest.mark.parametrize("written", [0, 512])
+def test_a_write_in_place_that_is_killed_halfway_is_rolled_back(busybox, ws, hunk, written):
+    lay(ws, files := {"f": "".join(f"line {n}\n" for n in range(200))})
+    wire = Wire(busybox, ws)
+    partly = f'head -c {written} "$1"; kill -9 0'
+    dying = f'cat() {{ case $1 in *.new) {partly};; esac; command cat "$@"; }}\n'
+    wire.faults[COMMIT] = lambda script: wire.run(dying + script)
+    assert codes(refused(applypatch.apply, update("f", hunk), wire.remote)) == ["interrupted"]
+    assert read(ws) == files
+
+
 def test_a_shell_killed_as_it_starts_the_journal_leaves_no_record(plain_shell, ws):
     trees, wire = old_and_new(ws / "model"), fresh(plain_shell, ws / "far")
     dying = 'stat() { case $* in *journal) kill -9 0;; esac; command stat "$@"; }\n'

@@ -134,7 +134,10 @@ copy() {
 
 # overwrite SOURCE PATH FINGERPRINT: it is never emptied, so recovery can tell a half-written file.
 overwrite() {
-    size=$(exec stat -c %s "$1") && check "$2" "$3" && cat "$1" 1<>"$2" && truncate -s "$size" "$2"
+    sizes=$(exec stat -c %s "$1" "$2")
+    check "$2" "$3" && [ -n "$sizes" ] || return
+    set -- "$1" "$2" $sizes
+    { [ "$3" -ge "$4" ] || truncate -s "$3" "$2"; } && cat "$1" 1<>"$2"
 }
 
 remove() {
