@@ -23,6 +23,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -64,7 +65,7 @@ def read(top: Path) -> dict[str, Entry]:
     return tree
 
 
-def judge(command: list[str], case: Case) -> str:
+def judge(command: list[str], case: Case, run: Callable[..., Any] = subprocess.run) -> str:
     before = {name: entry(spec) for name, spec in case["before"].items()}
     with tempfile.TemporaryDirectory(prefix="score-") as tmp:
         top = Path(tmp, "ws").resolve()
@@ -72,7 +73,7 @@ def judge(command: list[str], case: Case) -> str:
         env = os.environ | {"HOME": tmp, "XDG_STATE_HOME": f"{tmp}/state"}
         patch = case["patch"].replace("{WORKSPACE}", top.as_posix()).encode()
         try:
-            done = subprocess.run(
+            done = run(
                 [*command, *case.get("args", [])],
                 input=patch,
                 cwd=top,
