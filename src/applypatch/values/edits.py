@@ -6,7 +6,7 @@ from typing import NamedTuple
 from .spliced import Spliced, Text
 from .text import count_lines, lines_of
 
-_MOST_LINES_COMPARED = 3000  # difflib takes more than linear time
+_MOST_LINES_COMPARED = 3000  # the time is their square, over 64
 _LARGEST_COPIED = 1_000_000  # characters
 
 
@@ -96,8 +96,9 @@ def between(old: str, new: str) -> list[Edit]:
 
 
 def _differences(old: list[str], new: list[str]) -> Iterator[Edit]:
-    import difflib
     from itertools import accumulate
+
+    from rapidfuzz.distance import Indel
 
     head, tail, most = 0, 0, min(len(old), len(new))
     while head < most and old[head] == new[head]:
@@ -110,9 +111,13 @@ def _differences(old: list[str], new: list[str]) -> Iterator[Edit]:
     if max(len(old), len(new)) > _MOST_LINES_COMPARED:
         yield Edit(offset, starts[-1], "".join(new))
         return
-    for tag, i, j, k, m in difflib.SequenceMatcher(None, old, new).get_opcodes():
-        if tag != "equal":
-            yield Edit(starts[i], starts[j], "".join(new[k:m]))
+    numbers = {line: n for n, line in enumerate(old + new)}  # strings would be compared by hash
+    steps = Indel.editops([numbers[line] for line in old], [numbers[line] for line in new])
+    i = k = 0
+    for kept in steps.as_matching_blocks():  # the last is empty, at the end of both
+        if i < kept.a or k < kept.b:
+            yield Edit(starts[i], starts[kept.a], "".join(new[k : kept.b]))
+        i, k = kept.a + kept.size, kept.b + kept.size
 
 
 def line_counts(text: str, edits: Sequence[Edit]) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 import os
 import time
 from _thread import TIMEOUT_MAX, allocate_lock  # `threading` would slow the command's start
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from io import BytesIO
 from posixpath import normpath
@@ -62,6 +63,7 @@ class _Visit:
         self._deleted = memory._deleted
         self._spellings = _odd_names(self._files, self._deleted)
         self._folders: set[str] | None = None
+        self._paths: list[str] | None = None  # sorted, so that a folder's files stand together
         # A file that the caller put in the mapping is in the workspace, whatever its name.
         allowed = [*map(str, options.get("allow", ())), *self._spellings]
         self.bounds = _BOUNDS
@@ -90,9 +92,12 @@ class _Visit:
 
     def walk(self, folder: str, enters: Callable[[str], bool]) -> Iterator[str]:
         folder = self.resolve(folder)
-        for path in sorted(map(self.resolve, self._files)):
+        if self._paths is None:
+            self._paths = sorted(map(self.resolve, self._files))
+        first, last = (bisect_left(self._paths, folder + end) for end in "/0")  # 0 follows /
+        for path in self._paths[first:last]:
             between = (top for top in reversed(parents(path)) if len(top) > len(folder))
-            if path.startswith(folder + "/") and all(map(enters, between)):
+            if all(map(enters, between)):
                 yield path
 
     def ignore_file(self, path: str) -> bytes | None:
