@@ -7,7 +7,7 @@ from ..values.patch import Hunk
 from ..values.remedies import Remedy
 from . import compare, retyped
 from .compare import fold
-from .indentation import indented
+from .indentation import indented, sample_of
 from .page import Page
 from .readings import Miss, Proposal, Reading
 from .runs import Pair, pairs_of, runs_of
@@ -28,9 +28,9 @@ def fit(page: Page, proposal: Proposal, off: list[Pair]) -> Reading | Miss:
     form = compare.strictest([pair.quoted for pair in alike], [pair.real for pair in alike])
     if form is not str:
         liberties.append(Liberty("loose_match", f"matched ignoring {compare.IGNORED[form]}"))
-    rows = list(requoted(page, hunk, start).rows)
+    rows, sample = list(requoted(page, hunk, start).rows), sample_of(pairs)
     for run in runs_of(page, hunk, start):
-        moved = (retyped.indented if hunk.retyped else indented)(page, run, pairs, off)
+        moved = (retyped.indented if hunk.retyped else indented)(page, run, sample, off)
         if moved is None:
             message = "the lines fit at another indentation, which leaves the added lines' unknown"
             region = start, start + len(pairs)

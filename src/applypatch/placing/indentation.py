@@ -36,12 +36,26 @@ class Fit(NamedTuple):
         return is_sounder or self.stands > other.stands or self.replaces > other.replaces
 
 
+def sample_of(pairs: list[Pair]) -> list[Pair]:
+    """A hunk's first few lines with text at each indentation, which tell as much as all of them.
+
+    Every run is judged by these, so a long hunk with many runs takes no more than linear time.
+    """
+    seen: Counter[tuple[str, str]] = Counter()
+    sample = []
+    for pair in pairs:
+        if pair.real.strip():
+            seen[indents := (indent_of(pair.quoted), indent_of(pair.real))] += 1
+            if seen[indents] <= _WHOLE_HUNK:
+                sample.append(pair)
+    return sample
+
+
 def indented(page: Page, run: Run, pairs: list[Pair], others: list[Pair]) -> list[str] | None:
     """The run's added lines as they should stand; None if that takes a guess.
 
-    `pairs` are its hunk's lines, and `others` the lines of any hunk that are off.
+    `pairs` are the sample of its hunk's lines, and `others` the lines of any hunk that are off.
     """
-    pairs = [pair for pair in pairs if pair.real.strip()]
     if not solid(run.added) or all(pair.is_level for pair in pairs + others):
         return run.added
     step = step_near(page, run.line_below)

@@ -14,18 +14,17 @@ from .shifts import moves
 
 def indented(page: Page, run: Run, pairs: list[Pair], others: list[Pair]) -> list[str] | None:
     """The run's added lines as they should stand; None if that takes a guess."""
-    worded = [pair for pair in pairs if pair.real.strip()]
-    if not solid(run.added) or all(pair.is_level for pair in worded):
+    if not solid(run.added) or all(pair.is_level for pair in pairs):
         return indentation.indented(page, run, pairs, others)
-    if _has_two_styles(run, worded):
+    if _has_two_styles(run, pairs):
         return None
     step = indentation.step_near(page, run.line_below)
     # Old text may start at its first letter, and that line then says nothing of the others.
-    starts_bare = not (indent_of(worded[0].quoted) or worded[0].is_level) and len(worded) > 1
-    found = _after_first(run, worded, step) if starts_bare else []
-    found = found or _moves(worded, run.added, step)
+    starts_bare = not (indent_of(pairs[0].quoted) or pairs[0].is_level) and len(pairs) > 1
+    found = _after_first(run, pairs, step) if starts_bare else []
+    found = found or _moves(pairs, run.added, step)
     if len(found) != 1:
-        is_safe = not starts_bare and _is_stray_slip(run, worded)
+        is_safe = not starts_bare and _is_stray_slip(run, pairs)
         return indentation.indented(page, run, pairs, others) if is_safe else None
     (moved,), first = found, solid(run.added)[0]
     if run.removed and indent_of(first) == indent_of(run.removed[0].quoted):
@@ -34,7 +33,7 @@ def indented(page: Page, run: Run, pairs: list[Pair], others: list[Pair]) -> lis
     if not as_written.stands or (as_moved.stands and not as_written.beats(as_moved)):
         return moved
     # A line that is quoted too deep may be replaced by one at its real depth.
-    is_alone = not (run.above or run.below) and len(worded) == 1
+    is_alone = not (run.above or run.below) and len(pairs) == 1
     return run.added if is_alone and as_written.stands and as_written.replaces else None
 
 

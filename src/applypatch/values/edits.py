@@ -98,8 +98,6 @@ def between(old: str, new: str) -> list[Edit]:
 def _differences(old: list[str], new: list[str]) -> Iterator[Edit]:
     from itertools import accumulate
 
-    from rapidfuzz.distance import Indel
-
     head, tail, most = 0, 0, min(len(old), len(new))
     while head < most and old[head] == new[head]:
         head += 1
@@ -108,9 +106,11 @@ def _differences(old: list[str], new: list[str]) -> Iterator[Edit]:
     offset = sum(map(len, old[:head]))
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     starts = list(accumulate(map(len, old), initial=offset))
-    if max(len(old), len(new)) > _MOST_LINES_COMPARED:
+    if max(len(old), len(new)) > _MOST_LINES_COMPARED or set(old).isdisjoint(new):
         yield Edit(offset, starts[-1], "".join(new))
         return
+    from rapidfuzz.distance import Indel
+
     numbers = {line: n for n, line in enumerate(old + new)}  # strings would be compared by hash
     steps = Indel.editops([numbers[line] for line in old], [numbers[line] for line in new])
     i = k = 0

@@ -3,6 +3,8 @@
 import codecs
 from collections.abc import Iterator
 
+from .spliced import parts_of
+
 BOM = "\ufeff"
 
 # UTF-32 comes first, since its little-endian mark starts with UTF-16's.
@@ -29,7 +31,8 @@ def has_raw_bytes(text: str) -> bool:
     if text.isascii():
         return False
     try:
-        text.encode()
+        for part in parts_of(text):  # the whole would need room for four bytes a character
+            part.encode()
     except UnicodeEncodeError:
         return True
     return False
