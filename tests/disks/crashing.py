@@ -9,6 +9,7 @@ from itertools import count
 import pytest
 
 import applypatch
+from applypatch.workspaces.local import leases
 from applypatch.workspaces.local.platform import system
 from support import WINDOWS, envelope, lay, read, snapshot
 
@@ -65,6 +66,7 @@ def striking(faults):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(system, "sync", lambda *_: None)  # only a power cut would tell
+        patch.setattr(leases, "keep_out", lambda *_: True)  # or a fault could not open the files
         for module, names in _WRITES.items():
             for name in names:
                 patch.setattr(module, name, watched(getattr(module, name)))

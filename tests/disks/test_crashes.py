@@ -1,16 +1,17 @@
 """All or nothing, through a kill, an error or a signal at any point."""
 
-import os
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import count
 
 import pytest
 
 import applypatch
 from applypatch.workspaces.commit.standing import is_half_written
+from applypatch.workspaces.local.disk import LocalDisk
 from applypatch.workspaces.local.platform import system
 from disks.crashing import (
     NEW,
@@ -141,9 +142,9 @@ def test_edits_on_both_sides_of_a_crash_lose_nothing_and_fail_the_run(ws, trees,
 
 def test_a_file_that_cannot_be_put_back_holds_up_nothing_else(ws, trees, monkeypatch):
     crash_when(ws, nearly_done)
-    unlink = os.unlink
+    move = system.move
     with monkeypatch.context() as held:
-        held.setattr(os, "unlink", lambda p: fail() if p.endswith("/to") else unlink(p))
+        held.setattr(system, "move", lambda a, b: fail() if a.endswith("/to") else move(a, b))
         assert "partly applied" in str(applypatch.apply(envelope("*** Add File: new\n+x\n"), ws))
         assert codes(refused(applypatch.apply, update("a", "+x\n"), ws)) == ["recovery"]
         assert codes(refused(applypatch.recover, ws)) == ["recovery"]
@@ -160,12 +161,53 @@ def test_a_folder_that_made_way_for_a_file_comes_back_with_its_mode(ws):
     assert (ws / "folder/in").stat().st_mode & 0o777 == 0o710
 
 
+def test_any_number_of_stuck_files_hold_up_no_other(ws, monkeypatch):
+    def move(source, path, real=system.move):
+        fail() if "/held" in source else real(source, path)
+
+    lay(ws, {"a": "a\n"})
+    patch = update("a", "-a\n+b\n" + "".join(f"*** Add File: held{n}\n+x\n" for n in range(12)))
+    monkeypatch.setattr(system, "move", move)
+    error = refused(applypatch.apply, patch, ws, progress=lambda _, done, of: done == of and fail())
+    assert (codes(error), read(ws)["a"]) == (["recovery"], "a\n")
+
+
+def test_a_tree_whose_originals_were_swept_away_is_not_called_rolled_back(ws, trees):
+    crash_when(ws, half_done)
+    for ours in ws.rglob(".applypatch-*-*.*"):
+        ours.unlink()
+    assert "a" in str(refused(applypatch.recover, ws)).partition("edited since: ")[2].split()
+    assert read(ws)["a"] == NEW["a"]
+    assert applypatch.recover(ws) == []
+
+
 @pytest.mark.parametrize(
     ("now", "verdict"),
-    [(b"NEW old\n", True), (b"\0\0\0\0long\n", True), (b"NEW mine\n", False), (b"N", False)],
+    [
+        (b"n" * 512 + b"o" * 488, True),
+        (b"n" * 1000, True),
+        (b"n" * 1024, True),
+        (b"\0" * 512 + b"n" * 988, True),
+        (b"n" * 512 + b"o" * 488 + b"\0" * 500, True),
+        (b"n" * 100 + b"o" * 900, False),
+        (b"n" * 1400, False),
+        (b"n" * 512, False),
+    ],
+    ids=count(),
 )
 def test_a_write_in_place_that_stopped_is_told_from_an_edit(now, verdict):
-    assert is_half_written(now, b"old old\n", b"NEW long\n") is verdict
+    assert is_half_written(now, b"o" * 1000, b"n" * 1500) is verdict
+
+
+@pytest.mark.parametrize("edit", ["x=1\ny=2\nz=2\n", "x=2\ny=2\n\n"])
+def test_an_edit_that_undoes_part_of_a_crashed_write_in_place_is_kept(ws, monkeypatch, edit):
+    monkeypatch.setattr(LocalDisk, "can_replace", lambda *_: False)
+    patch = update("f", "-x=1\n-y=1\n+x=2\n+y=2\n+z=2\n")
+    for n in crashes(ws, patch, {"f": "x=1\ny=1\n"}):
+        lay(ws, {"f": edit})
+        with suppress(applypatch.PatchError):
+            applypatch.recover(ws)
+        assert read(ws)["f"] == edit, n
 
 
 def stopped(ws, action, before=""):

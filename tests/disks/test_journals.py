@@ -12,7 +12,7 @@ import applypatch
 from applypatch.workspaces.commit import Identity
 from applypatch.workspaces.commit.fingerprints import fingerprint
 from applypatch.workspaces.local.disk import LocalDisk
-from disks.crashing import NEW, OLD, crash_when, half_done
+from disks.crashing import NEW, OLD, crash_when, crashes, half_done
 from support import PROJECT, codes, lay, needs_links, posix_only, read, refused, snapshot, update
 
 JOURNAL = ".applypatch-journal"
@@ -25,6 +25,14 @@ def test_a_journal_counts_only_where_it_was_written(ws, trees, tmp_path):
     assert "ignored" in str(applypatch.apply(update("b", "-b\n-b\n+c\n"), clone))
     assert read(clone) == cloned | {"b": "c\n"}
     assert codes(refused(applypatch.recover, clone)) == ["recovery"]
+
+
+def test_no_number_of_foreign_journals_blocks_a_patch_or_its_recovery(ws, trees):
+    foreign = {JOURNAL + end: "{}\n" for end in ("", "-1", "-2")}
+    for n in crashes(ws, update("f", "-a\n+b\n"), foreign | {"f": "a\n"}):
+        refused(applypatch.recover, ws)
+        assert read(ws) in (foreign | {"f": "a\n"}, foreign | {"f": "b\n"}), n
+    assert read(ws) == foreign | {"f": "b\n"}
 
 
 def test_a_journal_counts_on_a_disk_that_numbers_its_files_anew(ws, trees, monkeypatch):

@@ -67,9 +67,10 @@ def facts(path):
         ((MATE, TEAM, 0o2775), (MATE, TEAM, 0o664)),
         ((ME, ME, 0o755), (ME, OTHERS, 0o640)),
         ((MATE, MATE, 0o755), (ME, ME, 0o644)),
+        ((MATE, MATE, 0o755), (ME, ME, 0o6755)),
         ((MATE, MATE, 0o1777), (MATE, MATE, 0o666)),
     ],
-    ids=["a teammate's", "a foreign group", "a closed folder", "a sticky folder"],
+    ids=["a teammate's", "a foreign group", "a closed folder", "setuid", "a sticky folder"],
 )
 def test_a_file_that_may_be_written_is_patched_and_stays_whose_it_was(ws, folder, file):
     lay(ws, {"f": "a\n"})
@@ -97,6 +98,17 @@ def test_a_crash_under_a_read_only_top_folder_is_recovered(ws):
     assert as_me(ws, sys.executable, "-c", code, stdin=patch).returncode == 9
     assert "rolled back" in as_me(ws, stdin=patch).stdout
     assert read(ws) == dict.fromkeys(files, "b\n")
+
+
+@pytest.mark.parametrize(("text", "mode"), [("{}\n", 0o600), ("", 0o644)])
+def test_a_teammate_s_journal_that_cannot_be_read_or_removed_blocks_nothing(ws, text, mode):
+    lay(ws, {"f": "a\n", ".applypatch-journal": text})
+    own(ws, MATE, MATE, 0o1777)
+    own(ws / ".applypatch-journal", MATE, MATE, mode)
+    command = ["setpriv", "--bounding-set=-dac_override,-dac_read_search,-fowner", COMMAND, EDIT]
+    done = subprocess.run(command, cwd=ws, check=True, capture_output=True, text=True)
+    assert read(ws) == {"f": "b\n", ".applypatch-journal": text}
+    assert "another user's" in done.stdout
 
 
 def test_files_that_are_mounted_alone_are_patched(ws):

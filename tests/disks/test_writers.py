@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
+from threading import Thread
 
 import pytest
 
@@ -13,8 +14,8 @@ import applypatch
 from applypatch.workspaces.local.disk import LocalDisk
 from applypatch.workspaces.local.lock import Lock
 from applypatch.workspaces.local.platform import system
-from disks.crashing import NEW, OLD, PATCH, STRIDE, fail, reset, striking
-from support import codes, lay, read, refused, update
+from disks.crashing import NEW, OLD, PATCH, STRIDE, crash_when, fail, half_done, reset, striking
+from support import codes, envelope, lay, posix_only, read, refused, update
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells of open files")
 
@@ -158,3 +159,51 @@ def test_a_program_that_appends_all_the_while_loses_no_line(ws):
                 break
     lines = {line for text in read(ws).values() for line in text.splitlines()}
     assert set(map(str, range(400))) <= lines
+
+
+@pytest.mark.parametrize("save", [append, save_by_rename])
+@pytest.mark.parametrize(
+    ("patch", "name"),
+    [
+        (envelope("*** Add File: n\n+n\n"), "n"),
+        pytest.param(
+            "diff --git a/a b/a\nold mode 100644\nnew mode 100755\n", "a", marks=posix_only("modes")
+        ),
+    ],
+    ids=["add", "mode"],
+)
+def test_a_save_at_any_write_of_a_rollback_is_kept(ws, trees, save, patch, name):
+    for n in count(1):
+        reset(ws)
+        with striking({n: lambda: save(ws / name)}) as dealt:
+            refused(applypatch.apply, patch, ws, progress=lambda *_: fail())
+        if not dealt:
+            break
+        assert read(ws).get(name, "").endswith("mine\n"), n
+    assert n > 5
+
+
+@linux_only
+def test_a_program_that_opened_a_patched_file_goes_on_writing_after_a_rollback(ws, trees):
+    crash_when(ws, half_done)
+    with (ws / "a").open("ab") as log:
+        applypatch.recover(ws)
+        log.write(b"mine\n")
+    assert read(ws) == OLD | {"a": "a\nmine\n"}
+
+
+@linux_only
+def test_a_save_during_a_write_in_place_waits_for_it(ws, monkeypatch):
+    saver = Thread(target=append, args=[ws / "f"])
+
+    def ftruncate(fd, size, real=os.ftruncate):
+        saver.start()
+        saver.join(0.2)
+        real(fd, size)
+
+    lay(ws, {"f": "long\n"})
+    monkeypatch.setattr(LocalDisk, "can_replace", lambda *_: False)
+    monkeypatch.setattr(os, "ftruncate", ftruncate)
+    applypatch.apply(update("f", "-long\n+b\n"), ws)
+    saver.join()
+    assert read(ws) == {"f": "b\nmine\n"}

@@ -62,6 +62,14 @@ class Restore(NamedTuple):
     expected: Fingerprint
 
 
+class Withdraw(NamedTuple):
+    """Move `path` to `staged`. Unless it holds `expected` there, it goes back, as `Changed`."""
+
+    path: str
+    staged: str
+    expected: Fingerprint
+
+
 class Copy(NamedTuple):
     """Create `path`, for the user alone, with the bytes of `source`."""
 
@@ -124,6 +132,7 @@ Action = (
     | Move
     | Replace
     | Restore
+    | Withdraw
     | Copy
     | Overwrite
     | Check

@@ -32,14 +32,17 @@ class Committer:
                 self._taken.add(path.removesuffix(DONE))
         return settled
 
+    def free(self, journals: Sequence[str]) -> str | None:
+        """The first of these names that no journal still has."""
+        return next((path for path in journals if path not in self._taken), None)
+
     def commit(self, plan: Plan, witness: Witness, journals: Sequence[str]) -> list[str]:
         """Make every change or none, under the first of `journals` that is free. Returns notes."""
         bounds = self._visit.bounds
         for written in plan.writes() if self._unsettled else ():
             if why := self._unsettled.get(bounds.path(written)):
                 raise refusal("recovery", why, path=written)
-        journal = next((path for path in journals if path not in self._taken), None)
-        if journal is None:
+        if (journal := self.free(journals)) is None:
             raise refusal("recovery", f"there is no room for a journal: remove {journals[0]}")
         in_place: Collection[str] = ()
         while True:

@@ -29,10 +29,14 @@ def recover(visit: Visit, disk: Disk, path: str, forget: Callable[[str], None]) 
 
     Where files have been edited on both sides of the crash, it does what it can and raises.
     """
-    data = disk.contents(path)
-    if data is not None and is_cut_off(data):
-        act(disk, [Remove(path)])
-        return Outcome(ROLLED_BACK)
+    try:
+        data = disk.contents(path)
+        if data is not None and is_cut_off(data):
+            act(disk, [Remove(path)])
+            return Outcome(ROLLED_BACK)
+    except PermissionError:
+        note = f"{visit.bounds.key(path)} is another user's. Their patch may be partly applied, "
+        return Outcome(note + "until their next run", is_whole=False, remains=True)
     loaded = load(visit, disk, path, data) if data else None
     if loaded is None:
         note = f"{visit.bounds.key(path)} is ignored: it was written elsewhere, or names paths "

@@ -14,7 +14,7 @@ from .journal import FORMAT, Journal
 from .standing import Standing, is_half_written, standing_of
 from .step import folder_of
 
-_MOST_FAILURES = 8
+_MOST_ROUNDS = 3
 _LONGEST_NAME = 60  # characters that leave room for an ending, at four bytes each
 
 
@@ -46,23 +46,11 @@ def roll_back(
 
     A file that cannot be put back does not hold up the others, but the journal stays for it.
     """
-    failed: set[str] = set()
-    stuck: dict[str, OSError] = {}
-    for failures in range(1, _MOST_FAILURES + 1):
-        standings = observe(disk, journal, version)
-        try:
-            act(disk, list(_way_back([s for s in standings if s.step.path not in stuck])))
-            break
-        except OSError as error:
-            names = {error.filename, error.filename2}
-            path = next((s.path for s in journal.steps if names & {s.path, s.kept}), None)
-            if path is None or failures == _MOST_FAILURES:
-                raise
-            if path in failed:
-                stuck[path] = error
-            failed.add(path)
-    if stuck:
-        raise next(iter(stuck.values()))
+    standings = observe(disk, journal, version)
+    try:
+        act(disk, list(_way_back(standings)))
+    except OSError:
+        standings = _one_by_one(disk, journal, version)
     forget()
     edited = [s for s in standings if s.is_edited]
     act(disk, list(_clear_away(journal, edited)))
@@ -74,16 +62,7 @@ def observe(disk: Disk, journal: Journal, version: int) -> list[Standing]:
     steps = journal.in_order()
     held = disk.observe([p for s in steps for p in (s.path, s.staged, s.kept, *s.between)])
     standings = [_looked_into(disk, standing_of(step, held, version)) for step in steps]
-    # Where case is ignored, a file that moved from `Foo` to `foo` is still seen at `Foo`.
-    arrivals = {
-        (caseless(s.step.path), s.now) for s in standings if s.state == "taken" and not s.step.old
-    }
-    return [
-        s._replace(state="taken", now=None)
-        if s.kept and not s.step.new and (caseless(s.step.path), s.now) in arrivals
-        else s
-        for s in standings
-    ]
+    return list(_told_from_namesakes(standings))
 
 
 def act(disk: Disk, actions: Sequence[Action]) -> None:
@@ -93,9 +72,39 @@ def act(disk: Disk, actions: Sequence[Action]) -> None:
 def torn(bounds: Bounds, journal: Journal, edited: Sequence[Standing], cause: str) -> PatchError:
     names = ", ".join(bounds.key(s.step.path) for s in edited)
     message = f"{cause} and was rolled back, except in files that were edited since: {names}"
-    if originals := [bounds.key(_original(journal, s)) for s in edited if s.step.old]:
+    if originals := [bounds.key(_original(journal, s)) for s in edited if s.has_original]:
         message += f". Compare each with what it replaced: {', '.join(originals)}"
     return refusal("recovery", message)
+
+
+def _one_by_one(disk: Disk, journal: Journal, version: int) -> list[Standing]:
+    """Take back each step that can be. A file saved meanwhile is seen as edited next round."""
+    for _ in range(_MOST_ROUNDS):
+        standings, errors = observe(disk, journal, version), []
+        for standing in reversed(standings):
+            try:
+                if actions := list(_way_back([standing])):
+                    act(disk, actions)
+            except OSError as error:
+                errors.append(error)
+        if not errors:
+            return standings
+    raise errors[0]
+
+
+def _told_from_namesakes(standings: Sequence[Standing]) -> Iterator[Standing]:
+    """Where case is ignored, a file that moves from `Foo` to `foo` is always seen at both."""
+    arrived = {
+        (caseless(s.step.path), s.now) for s in standings if s.state == "taken" and not s.step.old
+    }
+    leaving = {caseless(s.step.path) for s in standings if not s.step.new}
+    for s in standings:
+        if s.kept and not s.step.new and (caseless(s.step.path), s.now) in arrived:
+            yield s._replace(state="taken", now=None)
+        elif not (s.kept or s.step.old) and caseless(s.step.path) in leaving:
+            yield s._replace(state="waiting")
+        else:
+            yield s
 
 
 def _looked_into(disk: Disk, standing: Standing) -> Standing:
@@ -120,7 +129,7 @@ def _clear_away(journal: Journal, edited: Sequence[Standing]) -> Iterator[Action
     for path, mode in sorted(journal.cleared.items()):
         if not f"{path}/".startswith(left):
             yield MakeFolder(path, mode)
-    yield from (Move(s.step.kept, _original(journal, s)) for s in edited if s.step.old)
+    yield from (Move(s.step.kept, _original(journal, s)) for s in edited if s.has_original)
     yield journal.sync_folders()
     # `.old` goes first: without `.new`, it would say that its step was taken.
     yield from (Remove(step.kept) for step in journal.steps)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from .actions import Action, Check, Move, Overwrite, Remove, Restore, Sync
+from .actions import Action, Move, Overwrite, Remove, Restore, Sync, Withdraw
 from .fingerprints import Fingerprint
 from .step import Step
 
@@ -12,7 +12,7 @@ State = Literal["waiting", "halfway", "taken", "built_on", "contested"]
 waiting    the path is as the commit found it, or as another program has left it since
 halfway    the original has left, or is partly overwritten, and the new file is not wholly there
 taken      the new file is there
-built_on   it was, and another program has edited it since
+built_on   it was, and another program has since edited it, or removed our way back
 contested  another program has written to the path, and we cannot say what it saw there
 """
 
@@ -33,11 +33,15 @@ class Standing(NamedTuple):
         return self.state in ("built_on", "contested")
 
     @property
+    def has_original(self) -> bool:
+        return bool(self.step.old and self.kept)
+
+    @property
     def can_finish(self) -> bool:
         """Whether the step can be completed with no work of anybody's overwritten."""
         step = self.step
         if self.state in ("taken", "built_on"):
-            return not step.old or self.kept == step.old
+            return not step.old or self.kept in (step.old, None)
         if self.state == "halfway":
             return (self.kept, self.staged) == (step.old, step.new)
         is_staged = (self.staged or self.kept) == step.new and bool(step.old or self.kept)
@@ -54,9 +58,9 @@ class Standing(NamedTuple):
         if step.in_place:
             return [Overwrite(kept, path, self.now), Sync([path])]
         if not step.old:
-            return [Check(path, self.now), Remove(path)]
+            return [Withdraw(path, staged, self.now)]
         if step.old == step.new:
-            return [Move(path, staged), Move(kept, path)]
+            return [Withdraw(path, staged, self.now), Move(kept, path)]
         return [Restore(path, staged, kept, self.now)]
 
     def rewind(self) -> list[Action]:
@@ -82,7 +86,7 @@ def _state(
 ) -> State:
     old, new = step.old, step.new
     if kept is None:
-        return "waiting"
+        return "built_on" if now == new != old and not staged else "waiting"
     if step.in_place:
         return "waiting" if kept != old or now == old else "taken" if now == new else "contested"
     if staged and old and now is None:
@@ -97,16 +101,18 @@ def _state(
 
 
 def is_half_written(now: bytes, old: bytes, new: bytes) -> bool:
-    """Whether `now` holds nothing but parts of one file written over the other.
+    """Whether `now` is one file written partly over the other, as no person would edit it.
 
-    After a power cut, any sector may be of either, or empty.
+    A write stops between sectors. After a power cut, any sector may be of either file, or empty.
     """
-    if not min(len(old), len(new)) <= len(now) <= max(len(old), len(new)):
+    shorter, longer = sorted([len(old), len(new)])
+    is_between = shorter < len(now) < longer and not len(now) % _SECTOR
+    if not (is_between or len(now) in (shorter, longer)):
         return False
     for start in range(0, len(now), _SECTOR):
-        part, *sources = (data[start : start + _SECTOR] for data in (now, old, new))
-        if part not in sources:
-            one, other = (source.ljust(len(part), b"\0") for source in sources)
-            if any(byte not in (0, a, b) for byte, a, b in zip(part, one, other, strict=False)):
-                return False
+        part, one, other = (data[start : start + _SECTOR] for data in (now, old, new))
+        # Where one file ends, the sector goes on with the other, or with nothing.
+        sectors = one + other[len(one) :], other + one[len(other) :]
+        if not any(sector.startswith(part.rstrip(b"\0")) for sector in sectors):
+            return False
     return True

@@ -79,7 +79,8 @@ class Transaction:
 
     def key_of(self, error: OSError) -> str | None:
         names = {error.filename, error.filename2}
-        owners = (key for key, s in self.steps.items() if names & {s.path, s.staged, s.kept})
+        steps = self.steps.items()
+        owners = (key for key, s in steps if names & {s.path, s.staged, s.kept, *s.between})
         return next(owners, None)
 
     def _stage(self) -> Iterator[Action]:

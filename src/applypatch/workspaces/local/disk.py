@@ -11,9 +11,10 @@ from ..commit.actions import Action, Tell
 from ..commit.step import folder_of
 from ..reading import check_readable
 from .platform import owners, system
+from .replacing import METHOD, fingerprint_at
 from .signals import HeldSignals
 from .streams import bytes_at
-from .writing import METHOD, Writer, fingerprint_at
+from .writing import Writer
 
 _LARGEST_CONTENTS = 1 << 30
 

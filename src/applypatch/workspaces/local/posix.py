@@ -8,6 +8,8 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from . import libc
+
 assert sys.platform != "win32"
 
 T = TypeVar("T")
@@ -18,9 +20,6 @@ NEW = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 
 _MANY = 24  # with more files than this, flushing the whole volume is quicker
 _HERE, _NO_REPLACE, _EXCHANGE = (-2, 4, 2) if sys.platform == "darwin" else (-100, 1, 2)
-_NOT_OFFERED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EPERM)
-_SIGURG = 23
-_libc: Any = None
 
 
 def patiently(call: Callable[..., T], *args: Any) -> T:
@@ -100,18 +99,6 @@ def replace(path: str, staged: str, kept: str) -> bool:
     return False
 
 
-def has_writer(fd: int) -> bool:
-    """Whether a program has the file open for writing. Linux tells, by refusing a lease."""
-    if sys.platform == "linux":
-        try:
-            fcntl.fcntl(fd, fcntl.F_SETSIG, _SIGURG)  # the usual SIGIO would kill us
-            fcntl.fcntl(fd, fcntl.F_SETLEASE, fcntl.F_RDLCK)
-            fcntl.fcntl(fd, fcntl.F_SETLEASE, fcntl.F_UNLCK)
-        except OSError as error:
-            return isinstance(error, BlockingIOError)
-    return False
-
-
 def sync(files: Collection[str], folders: Collection[str]) -> None:
     if sys.platform == "linux" and len(files) + len(folders) > _MANY:
         everywhere = filter(os.path.isdir, {*folders, *map(os.path.dirname, files)})
@@ -159,7 +146,7 @@ def _flush(fd: int, path: str) -> None:
                 return
         os.fsync(fd)
     except OSError as error:
-        if error.errno not in _NOT_OFFERED:
+        if error.errno not in libc.NOT_OFFERED:
             raise OSError(error.errno, error.strerror, path) from None
     finally:
         os.close(fd)
@@ -171,28 +158,11 @@ def _sync_volume(folder: str) -> bool:
     except PermissionError:
         return False
     try:
-        return _call("syncfs", folder, fd)
+        return libc.call("syncfs", folder, fd)
     finally:
         os.close(fd)
 
 
 def _rename(source: str, path: str, flag: int) -> bool:
     name = "renameatx_np" if sys.platform == "darwin" else "renameat2"
-    return _call(name, path, _HERE, os.fsencode(source), _HERE, os.fsencode(path), flag)
-
-
-def _call(name: str, path: str, *args: int | bytes) -> bool:
-    """Call a function that `os` lacks. False if this system or this disk lacks it too."""
-    global _libc
-    try:
-        import ctypes
-
-        _libc = _libc or ctypes.CDLL(None, use_errno=True)
-        function = getattr(_libc, name)
-    except (ImportError, AttributeError, OSError):
-        return False
-    if not function(*args):
-        return True
-    if (code := ctypes.get_errno()) in _NOT_OFFERED:
-        return False
-    raise OSError(code, os.strerror(code), path)
+    return libc.call(name, path, _HERE, os.fsencode(source), _HERE, os.fsencode(path), flag)

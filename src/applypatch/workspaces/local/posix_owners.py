@@ -54,9 +54,10 @@ def give_link(path: str, owner: Owner) -> None:
         os.lchown(path, owner.user, owner.group)
 
 
-def give_folder(path: str, mode: int) -> None:
+def give_mode(target: str | int, mode: int) -> None:
+    """To a folder or an open file, if we may."""
     try:
-        os.chmod(path, mode)
+        os.chmod(target, mode)
     except OSError as error:
         if not _is_denial(error):
             raise

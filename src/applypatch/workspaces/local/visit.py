@@ -108,9 +108,10 @@ class _Visit:
             return self._committer.commit(plan, witness, journals)
 
     def _journal_folder(self) -> str:
-        """The root if we may write there, or else the first of the others that `recover` tries."""
-        if system.may_write_in(self.bounds.root):
-            return self.bounds.root
+        """The root if it can take a journal, or else the next folder that `recover` tries."""
+        root = self.bounds.root
+        if system.may_write_in(root) and self._committer.free(journal_paths(root)):
+            return root
         with suppress(OSError):
             self.shelf.make()
             if system.may_write_in(self.shelf.path):

@@ -143,11 +143,6 @@ def replace(path: str, staged: str, kept: str) -> bool:
     return not (os.path.islink(path) or os.path.islink(staged)) and patiently(attempt)
 
 
-def has_writer(fd: int) -> bool:
-    """A writer stops the rename itself, so there is none to look for afterwards."""
-    return False
-
-
 def sync(files: Collection[str], folders: Collection[str]) -> None:
     """A folder cannot be opened for this. NTFS logs renames in order, and a flush saves the log."""
     for path in files:

@@ -58,8 +58,8 @@ def give_link(path: str, owner: Owner) -> None:
     """A link's owner decides nothing."""
 
 
-def give_folder(path: str, mode: int) -> None:
-    """A folder has no mode, and takes its access list from the one above."""
+def give_mode(target: str | int, mode: int) -> None:
+    """A folder has no mode, and a file has no setuid bit."""
 
 
 def _security(path: str, part: int) -> bytes:

@@ -100,6 +100,8 @@ def _code(action: Action, origin: Origin | None) -> str:
             return call("replace", path, staged, kept)
         case act.Restore(path, staged, kept, expected):
             return call("restore", path, staged, kept, expected)
+        case act.Withdraw(path, staged, expected):
+            return call("withdraw", path, staged, expected)
         case act.Copy(source, path):
             return call("copy", source, path)
         case act.Overwrite(source, path, expected):

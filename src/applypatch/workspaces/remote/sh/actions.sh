@@ -127,6 +127,12 @@ restore() {
     if [ -L "$1" ]; then move "$1" "$2" && move "$3" "$1"; else mv -f "$3" "$1"; fi
 }
 
+# withdraw PATH STAGED FINGERPRINT
+withdraw() {
+    move "$1" "$2" || return
+    check "$2" "$3" || { mv -n "$2" "$1"; return 1; }
+}
+
 # copy SOURCE PATH
 copy() {
     private "$2" && cat "$1" >>"$2"
