@@ -8,9 +8,7 @@ GO = 'func f() {\n\tswitch p {\n\tcase "a":\n\t\tone()\n\t}\n}\n'
 STEPS = "steps:\n- name: Lint\n  run: lint\n"
 CALL = "def f():\n    go(\n        a,\n    )\n    stop()\n"
 IF = "function f() {\n  a()\n  if (b) {\n    c()\n  }\n}\n"
-JOB = (
-    "class J:\n    def a(self):\n        go(\n            1)\n\n    def c(self):\n        pass\n"
-)
+JOB = "class J:\n    def a(self):\n        go(\n            1)\n\n    def c(self):\n        pass\n"
 
 
 def hunk(text, after, shift):
@@ -45,6 +43,14 @@ def test_a_whole_hunk_a_level_off_is_moved(text, after, shift):
 @pytest.mark.parametrize(("text", "after", "shift"), [EDITS[2], EDITS[4]])
 def test_added_lines_at_their_real_depth_stay_there(text, after, shift):
     assert patched(text, "\n".join(hunk(text, after, shift)) + "\n", "f") == after
+
+
+@pytest.mark.parametrize("count", [2, 5])
+def test_a_line_that_fits_inside_and_after_an_unquoted_block_is_refused(count):
+    calls = [f"step{n}()\n" for n in range(count)]
+    text = "def f():\n    if x:\n        log(1)\n" + "".join("    " + call for call in calls)
+    rows = "+    log(2)\n" + "".join(" " + call for call in calls)
+    assert codes(refused(patched, text, rows)) == ["indentation"]
 
 
 def test_a_move_that_would_take_the_next_line_into_a_new_block_is_refused():

@@ -118,6 +118,13 @@ def test_a_string_edit_is_offered_old_text_and_no_marker():
         "{/* \u2026 other props \u2026 */}",
         "<!-- ... unchanged ... -->",
         "# rest of the code",
+        "# (unchanged)",
+        "# [previous implementation]",
+        "// same as before",
+        '"""... rest unchanged ..."""',
+        "pass  # ... existing code ...",
+        "# ... (no changes below)",
+        "# Your existing code goes here",
     ],
 )
 def test_a_placeholder_refuses_a_hunk_and_an_overwrite(comment):
@@ -126,6 +133,85 @@ def test_a_placeholder_refuses_a_hunk_and_an_overwrite(comment):
     assert codes(refused(apply_to_files, add, {"f": "a\nb\n"}, overwrite=True)) == ["placeholder"]
 
 
-@pytest.mark.parametrize("line", ["...rest,", "...existing", "# Keep the same order.", "[...rest]"])
+def test_bare_dots_are_a_placeholder_only_for_much_code():
+    assert codes(refused(patched, "a\nb\nc\n", "-a\n-b\n-c\n+// ...\n", "f")) == ["placeholder"]
+    assert patched("a\nb\n", "-a\n-b\n+// ...\n", "f") == "// ...\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("...rest,", "...existing", "[...rest]", "[unchanged]", "(existing, code)"),
+        *("# Keep the same order.", "# Existing users", "# Unchanged files are skipped."),
+    ],
+)
 def test_code_and_plain_comments_are_no_placeholders(line):
     assert patched("a\nb\n", f"-a\n-b\n+{line}\n", "f") == line + "\n"
+
+
+TWO = "def a():\n    one()\n    return t\ndef b():\n    two()\n    return round(t, 2)\n"
+WHERE = "fn a<T>(t: T)\nwhere\n    T: Send,\n{\n    go();\n}\nfn b() {\n    go();\n}\n"
+
+
+def test_a_result_in_the_guides_block_is_already_applied():
+    hunks = "@@\n def b():\n@@\n-    return t\n+    return round(t, 2)\n"
+    assert codes(refused(patched, TWO, hunks)) == ["already_applied"]
+
+
+def test_a_line_that_is_removed_and_added_again_does_not_show_a_deletion_made():
+    hunks = "-    one()\n-    ...\n-    two()\n+    two()\n"
+    assert "Dots cannot stand for removed lines" in str(refused(patched, TWO, hunks))
+
+
+def test_an_exact_deletion_may_be_merely_below_its_landmark():
+    hunks = "@@\n-def a():\n+def c():\n@@\n     one()\n@@\n-    two()\n"
+    assert patched(TWO, hunks) == TWO.replace("def a", "def c").replace("    two()\n", "")
+
+
+def test_a_where_clause_is_part_of_its_signature():
+    hunks = "@@\n fn a<T>(t: T)\n@@\n-    go();\n+    run();\n"
+    assert patched(WHERE, hunks, "f.rs") == WHERE.replace("go", "run", 1)
+    assert codes(refused(patched, WHERE, "@@ fn a<T>(t: T)\n+    log();\n", "f.rs")) == [
+        "no_context"
+    ]
+
+
+def test_a_code_fence_closes_the_block_of_the_hunk_before():
+    text = "```sh\nget\n```\n\n```sh\nrun\n```\n"
+    hunks = "@@\n-get\n+fetch\n@@\n ```\n+Then:\n"
+    assert patched(text, hunks, "f.md") == "```sh\nfetch\n```\nThen:\n\n```sh\nrun\n```\n"
+
+
+def test_a_refusal_shows_the_line_that_is_quoted_rightly_before_a_likeness():
+    text = "def card(id):\n    a()\n    b()\n    if not id:\ndef cart(ids):\n    if not ids:\n"
+    assert "Near line 1:" in str(
+        refused(patched, text, " def card(id):\n+    c()\n     if not id:\n")
+    )
+
+
+@pytest.mark.parametrize(
+    ("head", "quoted"),
+    [
+        ("if (ready &&\n    !user.isAdminOfSite) {", "    user.isAdminOfSite) {"),
+        ("{!user.isAdminOfSite && (", "{user.isAdminOfSite && ("),
+        ("{% if not user.is_admin %}", "{% if user.is_admin %}"),
+        ("#ifndef FEATURE_ENABLED", "#ifdef FEATURE_ENABLED"),
+        ("const sendV1 = wrap(", "const sendV2 = wrap("),
+        ("build-v1: deps", "build-v2: deps"),
+        ("- name: Deploy staging1", "- name: Deploy staging2"),
+    ],
+)
+def test_a_wrapped_head_or_a_negation_is_not_taken_for_another(head, quoted):
+    hunk = f" {quoted}\n+  grant()\n   log()\n   stop()\n"
+    assert codes(refused(patched, f"{head}\n  log()\n  stop()\n", hunk, "f")) == ["no_match"]
+
+
+@pytest.mark.parametrize("head", ["const pay = async (", "function Pay({"])
+def test_a_statement_never_goes_among_parameters(head):
+    text = f"{head}\n  a,\n) {{\n  go();\n}}\n"
+    assert codes(refused(patched, text, f"@@ {head}\n+  log(a);\n", "f.ts")) == ["no_context"]
+
+
+def test_a_new_copy_with_a_new_first_line_is_not_appended():
+    hunk = "+import b\n+import a\n+one()\n+three()\n"
+    assert codes(refused(patched, "import a\none()\ntwo()\n", hunk)) == ["no_context"]

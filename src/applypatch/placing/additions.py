@@ -38,7 +38,8 @@ def under_anchor(page: Page, reading: Reading) -> Reading | Miss:
     if not (added and body):
         return reading
     are_arguments = head.rstrip().endswith(("(", ",")) and added[-1].rstrip().endswith(",")
-    if _is_unfinished(head, body) and not are_arguments:
+    are_statements = head.rstrip().endswith(("(", "({")) and added[-1].rstrip().endswith(";")
+    if are_statements or (_is_unfinished(head, body) and not are_arguments):
         fault = "split its signature"
     elif not _takes_body(page, head, added, body):
         return reading
@@ -57,7 +58,8 @@ def _is_unfinished(head: str, body: str) -> bool:
     is_open = head.count("(") > head.count(")") and not head.rstrip().endswith(("{", "["))
     is_signature = blocks.is_declaration(head) or blocks.kind_of(head) != "other"
     decorates = head.lstrip().startswith("@") and depth_of(body) == depth_of(head)
-    return (is_open and is_signature) or (decorates and not is_open) or body.strip() == "{"
+    is_cut = is_signature if is_open else decorates
+    return is_cut or blocks.continues_head(body)
 
 
 def _takes_body(page: Page, head: str, added: list[str], body: str) -> bool:
@@ -78,12 +80,12 @@ def _is_sibling(page: Page, head: str, added: list[str]) -> bool:
 
 
 def _is_new_copy(page: Page, added: list[str]) -> bool:
-    """Whether the lines hold most of the file: half of it, if they also start as it does."""
+    """Whether the lines hold most of the file: half of it, if they have its first line."""
     new = compare.distinctive(added)
     if len(page) > 4 * len(added) or len(new) < 2:
         return False
     old = compare.distinctive(page.lines(0, len(page)))
     kept = len(set(old).intersection(new))
-    if old[:1] == new[:1]:
+    if old and old[0] in new:
         return kept >= max(2, len(set(old)) / 2)
     return kept >= max(5, 0.8 * len(set(old)))

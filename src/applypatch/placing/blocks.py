@@ -34,11 +34,20 @@ def end_of(page: Page, head: int) -> int:
         line = page.line(n)
         if _is_aside(page, line):
             continue
-        goes_on = line.lstrip().startswith("{") or previous.lstrip().startswith("@")
+        is_decorated = previous.lstrip().startswith("@")
+        goes_on = is_decorated or continues_head(line) or line.lstrip().startswith("{")
         if depth_of(line) != depth or not (goes_on or (is_closer(line) and end > head + 1)):
             return end
         end, previous = n + 1, line
     return len(page) if page.text_from(n + 1) < len(page) else end
+
+
+def opener_of(page: Page, n: int) -> int | None:
+    """The line whose block or code fence line `n` closes, if it closes one."""
+    if is_closer(page.line(n)):
+        return next(enclosing(page, n), None)
+    _sections(page)
+    return page.fences.get(n)
 
 
 def opens_block(page: Page, n: int) -> bool:
@@ -66,8 +75,7 @@ def enclosing(page: Page, n: int) -> Iterator[int]:
         head -= 1
         line = page.line(head)
         if depth_of(line) < depth and line.strip() and not _is_aside(page, line):
-            # `):` and a lone `{` continue a head that is further up.
-            if is_closer(line) or (line.strip() == "{" and head):
+            if is_closer(line) or (continues_head(line) and head):  # the head is further up
                 depth = depth_of(line) + 1
             else:
                 depth = depth_of(line)
@@ -146,6 +154,11 @@ def is_closer(line: str) -> bool:
     return text.startswith((")", "]", "}", "</")) or text.rstrip(";") in _CLOSING_WORDS
 
 
+def continues_head(line: str) -> bool:
+    """Whether a line is the rest of a signature, such as a lone `{` or Rust's `where`."""
+    return bool(re.match(r"\{$|where$|(?:where|throws|extends|implements|->) [A-Z]", line.strip()))
+
+
 def is_comment(line: str) -> bool:
     return line.lstrip().startswith(("#", "//", "/*", "* ", "<!--"))
 
@@ -188,14 +201,17 @@ def _is_aside(page: Page, line: str) -> bool:
 
 
 def _sections(page: Page) -> list[tuple[int, int]]:
-    """The line and rank of each Markdown heading or `[section]` outside a fence."""
+    """The line and rank of each Markdown heading or `[section]` outside a fence, which it notes."""
     if page.sections is None:
-        page.sections, fence = [], ""
+        page.sections, fence, opened = [], "", 0
         has_sections = page.path.lower().endswith(_MARKDOWN + _SECTIONED)
         pattern = r"(?m)^(?:[#\[].*| *(`{3,}|~{3,}))"
         for found in re.finditer(pattern, page.text) if has_sections else ():
             if found[1] and found[1].startswith(fence):
-                fence = "" if fence else found[1]
+                line = page.line_at(found.start())
+                if fence:
+                    page.fences[line] = opened
+                fence, opened = "" if fence else found[1], line
             elif not fence and (rank := rank_of(page, found[0])):
                 page.sections.append((page.line_at(found.start()), rank))
     return page.sections

@@ -136,11 +136,11 @@ def _by_closer(choice: Choice) -> Proposal | None:
     if "-" in marks or " " in marks.strip(" ") or "+" not in marks:
         return None
     n = bisect_left(proposal.starts, earlier.starts[0] + earlier.size)
-    if n == len(proposal.starts) or not blocks.is_closer(above[-1]):
+    if n == len(proposal.starts):
         return None
     start = proposal.starts[n]
     closer = page.text_from(start + marks.index("+") - 1, -1)
-    head = next(blocks.enclosing(page, closer), None)
+    head = blocks.opener_of(page, closer)
     lead = next(k for k, row in enumerate(earlier.hunk.rows) if row[0] != " ")
     is_around = head is not None and head <= earlier.starts[0] + lead
     return proposal.at(start, _BLOCK_END) if is_around else None

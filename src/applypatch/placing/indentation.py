@@ -80,7 +80,7 @@ def _better(
         return moved if fit_of(page, run, moved, step).stands else None
     as_written, as_moved = (fit_of(page, run, lines, step) for lines in (written, moved))
     if moved == written:
-        shares_slip = any(Pair(p.quoted, solid(written)[0]).is_level for p in run.neighbours)
+        shares_slip = _is_level_with(run.neighbours, written)
         is_sound = not as_moved.faults and (_is_beside(page, run) or not shares_slip)
         return moved if as_moved.stands and (as_moved.replaces or is_sound) else None
     off = 0 if any(pair.is_level for pair in pairs) else len(pairs)
@@ -97,10 +97,17 @@ def _better(
         return moved if is_short or not as_moved.faults else None
     if solid(written)[0] == solid(moved)[0]:
         return moved if restyles(pairs, written, step) else None
-    is_likely = as_moved.has_kin or (off >= _WHOLE_HUNK and not as_moved.faults)
+    is_whole = off >= _WHOLE_HUNK and not as_moved.faults
+    # Both fit. A line that is level with a quoted one is likely to share its slip.
+    is_likely = _is_level_with(pairs, written) and (as_moved.has_kin or is_whole)
     below = page.line(run.line_below)
     takes_below = not run.removed and depth_of(below) > depth_of(solid(moved)[0])
     return moved if is_likely and not (as_written.has_kin or takes_below) else None
+
+
+def _is_level_with(pairs: list[Pair], added: list[str]) -> bool:
+    """Whether the first added line is level with one of these, as they are quoted."""
+    return indent_of(solid(added)[0]) in (indent_of(pair.quoted) for pair in pairs)
 
 
 def _is_beside(page: Page, run: Run) -> bool:

@@ -24,6 +24,8 @@ class Page:
         self.text, self.path = source.text, source.path
         self.sections: list[tuple[int, int]] | None = None
         """Kept here for `blocks`: the line and rank of each heading."""
+        self.fences: dict[int, int] = {}
+        """Likewise: for each line that closes a code fence, the one that opened it."""
         self._guides = [text for hunk in hunks for text in (*hunk.anchors, hunk.heading)]
         self._guides += [hunk.rows[0][1:] for hunk in hunks if hunk.is_landmark]
         self._mentioned = ["", *self._guides, *(row[1:] for hunk in hunks for row in hunk.rows)]

@@ -24,9 +24,10 @@ _ALIKE = 55  # percent
 def diagnose(page: Page, known: Diagnosis) -> Diagnosis:
     quoted = known.hunk.quoted[:_MOST_LINES]
     keys = [fold(slips.without_number(line) or line)[:_WIDTH] for line in quoted]
-    start = _most_alike(page, keys, known.miss.region) if known.miss.region else None
+    unique = set(compare.distinctive(line for line in quoted if page.count(line) == 1))
+    start = _most_alike(page, keys, unique, known.miss.region) if known.miss.region else None
     if start is None:
-        start = _most_alike(page, keys, (0, len(page)))
+        start = _most_alike(page, keys, unique, (0, len(page)))
     dotted = any(is_dots(line) and not page.count(line) for line in known.hunk.marked("-"))
     known = known._replace(slip="removed_dots" if dotted else None)
     if start is None:
@@ -50,7 +51,7 @@ def _folded(line: str | None) -> str | None:
     return line and fold(line)
 
 
-def _most_alike(page: Page, keys: list[str], span: Span) -> int | None:
+def _most_alike(page: Page, keys: list[str], unique: set[str], span: Span) -> int | None:
     """The line at which `keys` most nearly start. The longest of them vote."""
     voters = sorted(filter(keys.__getitem__, range(len(keys))), key=lambda n: -len(keys[n]))[:6]
     best: dict[int, list[tuple[float, int]]] = {n: [] for n in voters}
@@ -64,7 +65,14 @@ def _most_alike(page: Page, keys: list[str], span: Span) -> int | None:
     for score, negated in (vote for n in voters for vote in best[n]):
         votes[-negated] += int(score)
     starts = [start for start, _ in votes.most_common(40)]
-    return max(starts, key=lambda n: compare.likeness(keys, page.lines(n, len(keys))), default=None)
+
+    def merit(start: int) -> tuple[int, float]:
+        """A line that stands just once says more than any likeness."""
+        lines = page.lines(start, len(keys))
+        same = (key for key, line in zip(keys, lines, strict=False) if key == fold(line))
+        return sum(map(len, unique.intersection(same))), compare.likeness(keys, lines)
+
+    return max(starts, key=merit, default=None)
 
 
 def _alike(key: str, lines: list[str], floor: float) -> list[tuple[float, int]]:

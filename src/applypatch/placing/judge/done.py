@@ -9,6 +9,8 @@ from ..readings import Miss
 from .case import Case
 from .near import around, near_misses
 
+_KIN_IN_A_BLOCK = 50  # percent; in the block that a guide names, less likeness will do
+
 
 def why_missing(case: Case) -> Miss:
     """The miss for a hunk that fits nowhere."""
@@ -32,7 +34,8 @@ def _is_own_doing(case: Case, done: int) -> bool:
     removed, added = (compare.distinctive(sent.marked(mark)) for mark in "-+")
     if sent.quoted == sent.result:
         return False
-    if not added and not sent.rows[0][0] == sent.rows[-1][0] == " ":
+    only_deletes = set(added) <= set(removed) and len(added) < max(len(removed), 1)
+    if only_deletes and not sent.rows[0][0] == sent.rows[-1][0] == " ":
         return False  # context shows a deletion only if it stands on both sides
     span = around(case.block or (0, len(case.page)), done, len(sent.result))
     size, likeness = len(sent.quoted), compare.likeness(sent.quoted, sent.result)
@@ -41,4 +44,5 @@ def _is_own_doing(case: Case, done: int) -> bool:
         if is_apart and compare.likeness(sent.quoted, case.page.lines(near, size)) > likeness:
             return False
     is_kin = any(resembles(old, new) for old in removed[:20] for new in added[:20])
+    is_kin = is_kin or (case.block is not None and likeness >= _KIN_IN_A_BLOCK)
     return is_kin or len(added) > 2 or bool(compare.distinctive(sent.marked(" ")))

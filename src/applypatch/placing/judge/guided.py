@@ -15,13 +15,15 @@ def find(case: Case, proposal: Proposal) -> Miss | None:
     if guide is None or sent.is_landmark or start <= guide < start + proposal.size:
         return None
     if start < guide and not compare.distinctive(sent.marked(" ")):
-        return elsewhere(page, guide, start)
+        return (applied(case) if case.block else None) or elsewhere(page, guide, start)
     block = case.block
     if not block or block[0] <= start < block[1] or _names_its_own_block(page, guide, start):
         return None
     if not compare.distinctive(sent.result):
-        # A bare deletion leaves no trace, so it may have been made in the guide's block.
-        if blocks.is_in_sibling(page, guide, start):
+        # A small deletion leaves no trace, so it may have been made in the guide's block.
+        is_traceless = not case.adds_words and len(compare.distinctive(sent.quoted)) < 3
+        names_a_block = blocks.opens_block(page, guide)
+        if is_traceless and names_a_block and blocks.is_in_sibling(page, guide, start):
             return elsewhere(page, guide, start)
     elif page.find(sent.result, span=block):
         return applied(case) or elsewhere(page, guide, start)
