@@ -1,6 +1,6 @@
 """Time each feature at one size and at ten times that. Nothing may grow faster than its input.
 
-./dev growth
+./dev growth [LINES [WORDS IN THE NAMES OF THE FEATURES TO TIME]]
 """
 
 import json
@@ -178,6 +178,144 @@ def diff_rendering(lines: int) -> Work:
     return lambda: result.diff
 
 
+def functions(count: int, value: str = "g{n}(a)") -> str:
+    body = "def f{n}(a):\n    x = " + value + "\n    return x\n"
+    return "".join(body.format(n=n) for n in range(count))
+
+
+def for_each_function(lines: int, rows: str, head: str = "*** Update File: f\n") -> Work:
+    """A patch with `rows` for each function of a file, which set its `x` to 1."""
+    count = lines // 10
+    patch = head + "".join(rows.format(n=n) for n in range(count))
+    return applies(inputs.Edit(functions(count), functions(count, "1"), [], []), patch)
+
+
+@feature
+def one_long_hunk_at_another_depth(lines: int) -> Work:
+    return for_each_function(lines, " def f{n}(a):\n-  x = g{n}(a)\n+  x = 1\n   return x\n")
+
+
+@feature
+def a_section_for_each_hunk(lines: int) -> Work:
+    return for_each_function(lines, "*** Update File: f\n-    x = g{n}(a)\n+    x = 1\n", "")
+
+
+@feature
+def a_section_for_each_loose_hunk(lines: int) -> Work:
+    return for_each_function(lines // 5, "*** Update File: f\n-    x = g{n}(a) \n+    x = 1\n", "")
+
+
+@feature
+def search_and_replace_blocks(lines: int) -> Work:
+    block = "<<<<<<< SEARCH\n    x = g{n}(a)\n=======\n    x = 1\n>>>>>>> REPLACE\n"
+    return for_each_function(lines, block, "f\n")
+
+
+@feature
+def anchors_that_name_one_class(lines: int) -> Work:
+    numbers = range(lines // 10)
+    texts = ("class A:\n" + "".join(f"    x{n} = {to}\n" for n in numbers) for to in "01")
+    hunks = "".join(f"@@ class A:\n-    x{n} = 0\n+    x{n} = 1\n" for n in numbers)
+    return applies(inputs.Edit(*texts, [], []), "*** Update File: f\n" + hunks)
+
+
+@feature
+def syntax_check_of_python(lines: int) -> Work:
+    patch = "".join(f"@@\n-    x = g{n}(a)\n+    x = 1\n" for n in range(lines // 10))
+    files = {"f.py": functions(lines // 10)}
+    return lambda: applypatch.apply("*** Update File: f.py\n" + patch, applypatch.Memory(files))
+
+
+@feature
+def rewriting_a_file_of_repeated_lines(lines: int) -> Work:
+    old, new = ("".join(f"k{n % 101}\n{to}{n}\n" for n in range(lines // 15)) for to in "ab")
+    added = "".join("+" + line for line in new.splitlines(keepends=True))
+    return applies(inputs.Edit(old, new, [], []), "*** Delete File: f\n*** Add File: f\n" + added)
+
+
+@feature
+def string_edits_in_one_long_line(lines: int) -> Work:
+    numbers = range(lines // 10)
+    edits = [{"path": "f", "old_string": f"<{n}>", "new_string": f"[{n}]"} for n in numbers]
+    texts = ("".join(edit[side] for edit in edits) for side in ("old_string", "new_string"))
+    return applies(inputs.Edit(*texts, [], []), json.dumps({"edits": edits}))
+
+
+@feature
+def refusing_in_one_long_line(lines: int) -> Work:
+    return refuses("ab, " * 10 * lines + "\n", "-" + "ab, " * 10 * lines + "x\n+y\n")
+
+
+@feature
+def resuming_every_other_hunk(lines: int) -> Work:
+    edit = sample(lines)
+    stale = [[*rows[:3], rows[3] + "!", *rows[4:]] for rows in edit.hunks]
+    hunks = [(stale if n % 2 else edit.hunks)[n] for n in range(len(stale))]
+    patch = inputs.codex({"f": edit._replace(hunks=hunks)})
+    answers = edit._replace(hunks=edit.hunks[1::2], starts=edit.starts[1::2]).body()
+
+    def work() -> None:
+        memory = applypatch.Memory({"f": edit.before})
+        try:
+            applypatch.apply(patch, memory)
+        except applypatch.PatchError as error:
+            applypatch.apply(f"*** Resume: {error.resume}\n*** Update File: f\n{answers}", memory)
+        assert memory.files == {"f": edit.after}
+
+    return work
+
+
+@feature
+def undo_after_the_lines_have_moved(lines: int) -> Work:
+    edit = sample(lines)
+    patch = inputs.codex({"f": edit})
+
+    def work() -> None:
+        memory = applypatch.Memory({"f": edit.before})
+        applypatch.apply(patch, memory)
+        memory.files["f"] = "top\n" + edit.after
+        applypatch.undo(root=memory)
+        assert memory.files == {"f": "top\n" + edit.before}
+
+    return work
+
+
+@feature
+def folders_that_become_files_in_memory(lines: int) -> Work:
+    folders = [f"d{n}" for n in range(lines // 20)]
+    files = {f"{folder}/f": "x\n" for folder in folders}
+    patch = "".join(f"*** Delete File: {name}/f\n*** Add File: {name}\n+x\n" for name in folders)
+    return lambda: applypatch.apply_to_files(patch, files)
+
+
+def adds_and_undoes(paths: list[str], root: object) -> Work:
+    patch = "".join(f"*** Add File: {path}\n+x\n" for path in paths)
+    return lambda: (applypatch.apply(patch, root), applypatch.undo(root=root))
+
+
+@feature
+def many_files_and_as_many_ignore_patterns(lines: int) -> Work:
+    numbers = range(lines // 20)
+    memory = applypatch.Memory({".gitignore": "".join(f"*.e{n}\n" for n in numbers)})
+    return adds_and_undoes([f"f{n}" for n in numbers], memory)
+
+
+@feature
+def many_files_in_one_folder(lines: int) -> Work:
+    return adds_and_undoes([f"f{n}" for n in range(lines // 50)], tempfile.mkdtemp())
+
+
+@feature
+def many_files_in_a_remote_folder(lines: int) -> Work:
+    remote = applypatch.Remote("env", tempfile.mkdtemp())
+    return adds_and_undoes([f"f{n}" for n in range(lines // 400)], remote)
+
+
+@feature
+def deep_folders(lines: int) -> Work:
+    return adds_and_undoes(["d/" * min(lines // 100, 1000) + "f"], tempfile.mkdtemp())
+
+
 def workspace(lines: int) -> tuple[Path, str]:
     edit, ws = sample(lines), Path(tempfile.mkdtemp())
     (ws / "f").write_text(edit.before)
@@ -250,6 +388,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="growth-") as tmp:
         os.environ["XDG_STATE_HOME"] = tempfile.tempdir = tmp
         for name, make in FEATURES.items():
+            if " ".join(sys.argv[2:]) not in name:
+                continue
             small, large = milliseconds(make(lines)), milliseconds(make(10 * lines))
             print(f"| {name} | {small:.2f} | {large:.1f} | {large / small:.1f} x |", flush=True)
     edit = inputs.edit(200_000, 1)

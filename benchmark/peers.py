@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import codex_apply_patch
@@ -119,21 +120,29 @@ def memory(top: Path, edit: inputs.Edit) -> None:
         "Exact": exact,
         "Loose matches": exact.replace("\n+", " \n+"),
         "Refusal": exact.replace("\n+", " stale\n+"),
+        "String edits": inputs.string_edits({"f": edit}),
+    }
+    # Python holds a whole text at the width of its widest character. A last one costs the most.
+    texts = {
+        "ASCII": edit.before,
+        "CRLF": edit.before.replace("\n", "\r\n"),
+        "one dash": edit.before + "# \N{EM DASH}\n",
+        "one emoji": edit.before + "# \N{ROCKET}\n",
     }
 
-    def peak(patch: str, *command: str) -> float:
-        (ws / "f").write_text(edit.before)
+    def peak(text: str, patch: str, *command: str) -> float:
+        (ws / "f").write_bytes(text.encode())
         meter = [sys.executable, "-ISc", METER, *command]
         done = subprocess.run(meter, input=patch.encode(), cwd=ws, capture_output=True, check=True)
         return int(done.stdout.split()[-1]) / 1024
 
-    floor, size = peak("", sys.executable, "-c", "pass"), len(edit.before.encode()) / 2**20
+    floor, size = peak("", "", sys.executable, "-c", "pass"), len(edit.before.encode()) / 2**20
     print(f"\n| {size:.1f} MiB of input | Peak, MiB | Beyond the interpreter | Target |")
     print("|---|---|---|---|")
-    for work, patch in patches.items():
-        ours = peak(patch, COMMAND)
+    for (kind, text), (work, patch) in product(texts.items(), patches.items()):
+        ours = peak(text, patch, COMMAND)
         ratio = (ours - floor) / size
-        print(f"| {work} | {ours:.1f} | {ratio:.1f} x the input | {verdict(ratio, 4)} |")
+        print(f"| {work}, {kind} | {ours:.1f} | {ratio:.1f} x the input | {verdict(ratio, 4)} |")
 
 
 def main() -> None:
