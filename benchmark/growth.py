@@ -184,30 +184,32 @@ def functions(count: int, value: str = "g{n}(a)") -> str:
 
 
 def for_each_function(lines: int, rows: str, head: str = "*** Update File: f\n") -> Work:
-    """A patch with `rows` for each function of a file, which set its `x` to 1."""
+    """A patch with `rows` for each function of a file, which set its `x` to its number."""
     count = lines // 10
     patch = head + "".join(rows.format(n=n) for n in range(count))
-    return applies(inputs.Edit(functions(count), functions(count, "1"), [], []), patch)
+    return applies(inputs.Edit(functions(count), functions(count, "{n}"), [], []), patch)
 
 
 @feature
 def one_long_hunk_at_another_depth(lines: int) -> Work:
-    return for_each_function(lines, " def f{n}(a):\n-  x = g{n}(a)\n+  x = 1\n   return x\n")
+    return for_each_function(lines, " def f{n}(a):\n-  x = g{n}(a)\n+  x = {n}\n   return x\n")
 
 
 @feature
 def a_section_for_each_hunk(lines: int) -> Work:
-    return for_each_function(lines, "*** Update File: f\n-    x = g{n}(a)\n+    x = 1\n", "")
+    return for_each_function(lines, "*** Update File: f\n-    x = g{n}(a)\n+    x = {n}\n", "")
 
 
 @feature
 def a_section_for_each_loose_hunk(lines: int) -> Work:
-    return for_each_function(lines // 5, "*** Update File: f\n-    x = g{n}(a) \n+    x = 1\n", "")
+    return for_each_function(
+        lines // 5, "*** Update File: f\n-    x = g{n}(a) \n+    x = {n}\n", ""
+    )
 
 
 @feature
 def search_and_replace_blocks(lines: int) -> Work:
-    block = "<<<<<<< SEARCH\n    x = g{n}(a)\n=======\n    x = 1\n>>>>>>> REPLACE\n"
+    block = "<<<<<<< SEARCH\n    x = g{n}(a)\n=======\n    x = {n}\n>>>>>>> REPLACE\n"
     return for_each_function(lines, block, "f\n")
 
 
@@ -221,7 +223,7 @@ def anchors_that_name_one_class(lines: int) -> Work:
 
 @feature
 def syntax_check_of_python(lines: int) -> Work:
-    patch = "".join(f"@@\n-    x = g{n}(a)\n+    x = 1\n" for n in range(lines // 10))
+    patch = "".join(f"@@\n-    x = g{n}(a)\n+    x = {n}\n" for n in range(lines // 10))
     files = {"f.py": functions(lines // 10)}
     return lambda: applypatch.apply("*** Update File: f.py\n" + patch, applypatch.Memory(files))
 

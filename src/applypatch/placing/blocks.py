@@ -18,6 +18,12 @@ _DEFINING = {"def", "class", "function", "func", "fn", "fun", "sub", "impl", "st
 
 def end_of(page: Page, head: int) -> int:
     """The line after the block under `head`, whose closing line is part of it."""
+    if head not in page.ends:  # every hunk in a long class may ask
+        page.ends[head] = _end_of(page, head)
+    return page.ends[head]
+
+
+def _end_of(page: Page, head: int) -> int:
     sections = _sections(page)
     n = bisect_left(sections, (head, 0))
     if n < len(sections) and sections[n][0] == head:

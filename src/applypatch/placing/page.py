@@ -26,6 +26,8 @@ class Page:
         """Kept here for `blocks`: the line and rank of each heading."""
         self.fences: dict[int, int] = {}
         """Likewise: for each line that closes a code fence, the one that opened it."""
+        self.ends: dict[int, int] = {}
+        """Likewise: the end of each block that was asked about, by its head."""
         self._guides = [text for hunk in hunks for text in (*hunk.anchors, hunk.heading)]
         self._guides += [hunk.rows[0][1:] for hunk in hunks if hunk.is_landmark]
         self._mentioned = ["", *self._guides, *(row[1:] for hunk in hunks for row in hunk.rows)]
