@@ -45,7 +45,7 @@ def edit(lines: int, hunks: int, seed: int = 0) -> Edit:
 
 
 def real(lines: int, hunks: int, seed: int = 0) -> Edit:
-    """The same, on the standard library's ASCII: a module of about that length, or many end to end."""
+    """The same, on ASCII modules of the standard library: one of about that length, or many."""
     modules = _standard_library()
     if alike := [module for module in modules if abs(len(module) - lines) <= lines // 10]:
         old = alike[seed % len(alike)]
