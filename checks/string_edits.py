@@ -108,8 +108,11 @@ def slipped(c: Change, pattern: str, by: str) -> Sent | None:
 
 
 def tab_fewer(c: Change) -> Sent | None:
+    """A line that is just a tab would leave no trace of it."""
     c = tabbed(c)
-    return None if re.search(r"(?m)^[^\t\n]", f"{c.old}\n{c.new}") else slipped(c, r"(?m)^\t", "")
+    return (
+        None if re.search(r"(?m)^[^\t\n]|^\t$", f"{c.old}\n{c.new}") else slipped(c, r"(?m)^\t", "")
+    )
 
 
 def tab_more_after_first(c: Change) -> Sent | None:
@@ -117,6 +120,15 @@ def tab_more_after_first(c: Change) -> Sent | None:
     sent = slipped(c, r"\n(?=.)", "\n\t") if first_letter(c) else None
     lead = len(c.old) - len(c.old.lstrip())
     return sent and sent._replace(old=sent.old[lead:], new=sent.new[lead:])
+
+
+def tab_more_in_part(c: Change) -> Sent | None:
+    sent = part_of_a_line(tabbed(c))
+    if not sent or not sent.old.strip() or sent.old != sent.old.strip():
+        return None
+    old, new = (re.sub(r"\n(?=.)", "\n\t", text) for text in (sent.old, sent.new))
+    is_fair = old not in sent.before and new == new.strip()
+    return sent._replace(old=old, new=new) if is_fair else None
 
 
 def unseen_spaces(c: Change) -> Sent | None:
@@ -147,6 +159,7 @@ SHAPES: dict[str, Callable[[Change], Sent | None]] = {
     "slip: a tab more": lambda c: slipped(tabbed(c), r"(?m)^(?=.)", "\t"),
     "slip: a tab fewer": tab_fewer,
     "slip: a tab more, after line 1": tab_more_after_first,
+    "slip: a tab more, in part lines": tab_more_in_part,
     "slip: a level more": lambda c: slipped(c, r"(?m)^(?= )", "    ") if c.old[0] == " " else None,
     "slip: spaces for tabs": lambda c: slipped(tabbed(c), r"(?m)(?<![^\t\n])\t", "    "),
     "slip: trailing spaces": unseen_spaces,

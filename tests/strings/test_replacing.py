@@ -86,6 +86,17 @@ def test_new_lines_whose_depth_is_in_doubt_are_refused(path, text, old, new):
     assert codes(refused(edited, text, edit(old, new, path))) == ["indentation"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("a {\n\t\tb(1, 2)", "z {\n\t\tb(1, 3)"), ("if a {\n\t\tb(1,", "if z {\n\t\tb(7,")],
+)
+def test_parts_of_lines_at_another_depth_follow_the_file(old, new):
+    text = "func f() {\n\tif a {\n\t\tb(1, 2)\n\t}\n}\n"
+    sent = edit(old.replace("\n", "\n\t"), new.replace("\n", "\n\t"), "f.go")
+    assert edited(text, sent) == text.replace(old, new)
+    assert codes(refused(edited, text + text, sent)) == ["no_match"]
+
+
 def test_a_line_that_moves_keeps_the_spaces_that_were_not_quoted():
     sent = edit("Dry it.\nGlaze it.\nFire it.", "Glaze it.\nFire it.\nDry it.", "f.md")
     assert edited("Dry it.  \nGlaze it.\nFire it.\n", sent) == "Glaze it.\nFire it.\nDry it.  \n"

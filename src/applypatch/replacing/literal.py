@@ -13,6 +13,7 @@ from ..values.remedies import Remedy
 from . import depth, words
 from .lines import end_of, replaced
 from .outcome import Failure, Made, Outcome
+from .parts import fits_as_part
 
 _NAMES_SHOWN = 5
 _MOST_LOCATED = 40  # places that a refusal gives lines for
@@ -73,22 +74,9 @@ def _whole_lines(source: Source, block: Replacement, starts: Sequence[int]) -> S
 
 
 def _is_part_of_lines(text: str, at: int, block: Replacement) -> bool:
-    """Whether a block that is not whole lines at `at` can be replaced there as it is written.
-
-    Its sender may take it for whole lines, so it cuts no word, and what it leaves off a line must
-    stay with that line. If it leaves off nothing but whitespace, it is better read as a hunk.
-    """
-    old, new = (side.split("\n")[:-1] for side in (block.old, block.new))
-    end = at + len(block.old) - 1
-    lead, tail = text[line_start(text, at) : at], text[end : text.find("\n", end)]
-    if not new or block.style == "divided" or words.cuts(text, at) or words.cuts(text, end):
-        return False
-    keeps_first, keeps_last = old[0] == new[0], old[-1] == new[-1]
-    if not (lead + tail).strip():
-        return not tail and len(old) > 1 and keeps_first
-    if (lead.strip() and block.old[0].isspace()) or (tail and not old[-1].strip()):
-        return False  # an indented or blank line was meant as a whole one
-    return len(old) == len(new) or ((keeps_first or not lead) and (keeps_last or not tail))
+    old, new = sought(block)
+    is_plain = block.style == "block" and block.new != ""
+    return is_plain and fits_as_part(text, at, at + len(old), old, new)
 
 
 def _everywhere(source: Source, replacement: Replacement, starts: Sequence[int]) -> Outcome:

@@ -10,7 +10,9 @@ from ..values.patch import Hunk, Replacement
 from ..values.remedies import Remedy
 from .lines import changed_lines
 from .outcome import Failure, Made, Outcome
+from .parts import widened
 
+_MOST_WIDENED = 20  # each takes a pass over the file
 _NOT_FOUND = Miss("no_match", "the old text is not in the file")
 
 
@@ -19,6 +21,16 @@ def loosely(source: Source, replacements: Sequence[Replacement], strict: bool) -
     if strict:
         inexact = Miss("no_match", "in strict mode, the old text must be as the file has it")
         return [Failure(inexact)] * len(replacements)
+    outcomes = _as_hunks(source, replacements)
+    missing = [n for n, x in enumerate(outcomes) if _is_not_found(x)]
+    for n in missing[:_MOST_WIDENED]:
+        if wider := widened(source.text, replacements[n]):
+            (outcome,) = _as_hunks(source, [wider])
+            outcomes[n] = outcome if isinstance(outcome, Made) else outcomes[n]
+    return outcomes
+
+
+def _as_hunks(source: Source, replacements: Sequence[Replacement]) -> list[Outcome]:
     hunks = [hunk_of(replacement) for replacement in replacements]
     placement = place_each(source.text, hunks, source.path)
     liberties: dict[int | None, list[Liberty]] = {}
@@ -39,6 +51,10 @@ def loosely(source: Source, replacements: Sequence[Replacement], strict: bool) -
         else:  # it would change nothing, and its sender takes the file for something else
             outcomes.append(Failure(_NOT_FOUND))
     return outcomes
+
+
+def _is_not_found(outcome: Outcome) -> bool:
+    return isinstance(outcome, Failure) and outcome.miss.code == "no_match"
 
 
 def _with_unseen_ends(source: Source, hunk: Hunk, edits: list[Edit]) -> list[Edit]:
