@@ -107,6 +107,12 @@ def test_a_list_stays_in_order_however_its_path_is_spelt():
     assert edited("a\n", *edits) == "d\n"
 
 
+def test_a_list_that_names_one_file_in_two_ways_is_refused(ws):
+    lay(ws, {"f.py": "a\n"})
+    edits = edit("a", "a b"), edit("b", "c", str(ws / "f.py")), edit("a", "b a")
+    assert codes(refused(applypatch.apply, json.dumps(edits), ws)) == ["bad_path"]
+
+
 def test_places_in_one_line_are_told_apart():
     said = str(refused(edited, "low = mix(clay, water) + mix(sand, ash)\n", edit("mix", "stir")))
     assert re.findall(r"column (\d+)", said) == ["7", "26"]

@@ -28,6 +28,7 @@ class Planner:
         self._problems: list[Problem] = []
         self._touched: set[str] = set()
         self._trails: dict[str, Trail] = {}
+        self._listed_as: dict[str, str] = {}
 
     def plan(self, operations: Sequence[Operation]) -> Plan:
         """The changes, or a `PatchError` with every problem."""
@@ -154,6 +155,7 @@ class Planner:
         if operation.hunks:
             entry = self._draft.edit(entry, self._place(n, key, entry.file, operation))
         if operation.replacements:
+            self._check_one_name(key, operation.path)
             entry = self._replace(n, key, entry, operation)
         if operation.executable is not None:
             entry = entry._replace(file=_with_executable(entry.file, operation.executable))
@@ -184,8 +186,14 @@ class Planner:
             entry = self._draft.edit(entry, round.edits)
         return entry
 
+    def _check_one_name(self, key: str, path: str) -> None:
+        """Replacements are grouped by the name that they give, so two names lose their order."""
+        if (other := self._listed_as.setdefault(key, path)) != path:
+            raise refusal("bad_path", f"this file is also named {other}: give it one name")
+
     def _start_file(self, n: int, key: str, operation: Operation) -> None:
         """The first replacement writes the file, and any others edit it."""
+        self._check_one_name(key, operation.path)
         self._add(key, operation, operation.replacements[0].new)
         entry = self._draft.get(key)
         assert entry
