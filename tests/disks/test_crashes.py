@@ -1,8 +1,10 @@
 """All or nothing, through a kill, an error or a signal at any point."""
 
+import os
 import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
@@ -257,3 +259,24 @@ def test_a_mark_that_cannot_be_made_to_last_is_withdrawn(ws, trees, monkeypatch)
     monkeypatch.setattr(system, "sync", sync)
     assert codes(refused(applypatch.apply, PATCH, ws)) == ["io_error"]
     assert snapshot(ws) == trees["rolled back"]
+
+
+@pytest.mark.parametrize("trouble", [None, "no threads", "a file that stays"])
+def test_a_large_patch_is_cleaned_up_or_says_that_it_was_not(ws, monkeypatch, trouble):
+    def start(_):
+        raise RuntimeError("can't start new thread")
+
+    def unlink(path, real=os.unlink):
+        fail() if path.endswith("-7.old") else real(path)
+
+    lay(ws, files := {f"f{n}": "a\n" for n in range(120)})
+    patch = envelope("".join(f"*** Update File: {name}\n-a\n+b\n" for name in files))
+    with monkeypatch.context() as troubled:
+        if trouble == "no threads":
+            troubled.setattr(threading.Thread, "start", start)
+        elif trouble:
+            troubled.setattr(os, "unlink", unlink)
+        said = str(applypatch.apply(patch, ws))
+    is_unfinished = trouble == "a file that stays"
+    assert ("cleaning up failed" in said, bool(applypatch.recover(ws))) == (is_unfinished,) * 2
+    assert read(ws) == dict.fromkeys(files, "b\n")

@@ -126,6 +126,17 @@ def test_a_save_to_a_file_whose_turn_has_not_come_refuses_the_patch(ws, way, sav
     assert read(ws) == OLD | {"b": OLD["b"] + "mine\n"}
 
 
+@pytest.mark.parametrize("section", ["*** Delete File: b\n", "*** Update File: b\n-b\n+c\n"])
+def test_a_file_that_is_removed_before_its_turn_refuses_the_patch(ws, way, section):
+    def progress(*_):
+        (ws / "b").unlink(missing_ok=True)
+
+    lay(ws, {"a": "a\n", "b": "b\n"})
+    patch = envelope("*** Delete File: a\n" + section)
+    assert codes(refused(applypatch.apply, patch, ws, progress=progress)) == ["changed"]
+    assert read(ws) == {"a": "a\n"}
+
+
 def test_a_save_just_before_a_write_in_place_refuses_the_patch(ws, monkeypatch):
     def sync(files, folders):
         if any(path.endswith(".old") for path in files):

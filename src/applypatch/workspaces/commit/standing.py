@@ -85,8 +85,8 @@ def _state(
     step: Step, now: str | None, staged: str | None, kept: str | None, version: int
 ) -> State:
     old, new = step.old, step.new
-    if kept is None:
-        return "built_on" if now == new != old and not staged else "waiting"
+    if kept is None:  # if the new file is there all the same, ours have been swept away
+        return "built_on" if new and now == new != old and not staged else "waiting"
     if step.in_place:
         return "waiting" if kept != old or now == old else "taken" if now == new else "contested"
     if staged and old and now is None:

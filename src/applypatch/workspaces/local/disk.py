@@ -3,14 +3,16 @@
 import os
 import stat
 from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
 
 from ...values.files import File, file_from, link_to
 from ...values.options import Options
 from ..commit import Identity
-from ..commit.actions import Action, Tell
+from ..commit.actions import Action, Remove, Tell
 from ..commit.step import folder_of
 from ..reading import check_readable
 from .platform import owners, system
+from .removing import remove_all
 from .replacing import METHOD, fingerprint_at
 from .signals import HeldSignals
 from .streams import bytes_at
@@ -40,13 +42,17 @@ class LocalDisk:
 
     def run(self, actions: Sequence[Action], listen: Callable[[Tell], None]) -> None:
         writer = Writer(self._root, self._as_read)
-        for action in actions:
-            if not isinstance(action, Tell):
-                writer.carry_out(action)
+        for ending, batch in groupby(actions, _removed_ending):
+            if ending is not None:
+                remove_all([action.path for action in batch if isinstance(action, Remove)])
                 continue
-            if action.event == "checked" and self.signals:
-                self.signals.refuse_if_any()
-            listen(action)
+            for action in batch:
+                if isinstance(action, Tell):
+                    if action.event == "checked" and self.signals:
+                        self.signals.refuse_if_any()
+                    listen(action)
+                else:
+                    writer.carry_out(action)
 
     def folder_mode(self, path: str) -> int | None:
         try:
@@ -78,3 +84,8 @@ class LocalDisk:
     def identify(self, journal: str) -> Identity:
         info = os.lstat(journal)
         return Identity((os.stat(self._root).st_ino, info.st_ino), info.st_ctime)
+
+
+def _removed_ending(action: Action) -> str | None:
+    """A run of files of one kind, such as `.old`, may be removed in any order."""
+    return action.path.rpartition(".")[2] if isinstance(action, Remove) else None

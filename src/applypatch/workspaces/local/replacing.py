@@ -66,8 +66,6 @@ def replace(
         if not system.replace(path, staged, kept):
             move(path, kept)
             move(staged, path)
-    except FileNotFoundError:
-        raise Changed(path) from None
     except OSError as error:
         if system.is_immovable(error):
             raise Unreplaceable(error.errno, error.strerror, path) from error

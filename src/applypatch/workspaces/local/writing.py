@@ -1,11 +1,11 @@
-"""Carrying out a commit's actions with system calls."""
+"""Carrying out a commit's actions with system calls, but for removals: see `removing`."""
 
 import os
 from collections.abc import Mapping
 from contextlib import suppress
 
 from ...values.files import File
-from ..commit import Unreplaceable
+from ..commit import Changed, Unreplaceable
 from ..commit import actions as act
 from . import replacing
 from .platform import owners, system
@@ -20,6 +20,8 @@ class Writer:
         try:
             self._dispatch(action)
         except OSError as error:
+            if isinstance(error, FileNotFoundError) and (gone := _gone(action)):
+                raise Changed(gone) from None
             error.filename = error.filename or getattr(action, "path", None)
             raise
 
@@ -31,8 +33,6 @@ class Writer:
                 replacing.replace(*action, self._as_read.get(action.path))
             case act.Check():
                 replacing.check(*action)
-            case act.Remove():
-                _remove(*action)
             case act.Begin():
                 self._begin(*action)
             case act.Sync():
@@ -65,6 +65,14 @@ class Writer:
             os.close(fd)
 
 
+def _gone(action: act.Action) -> str | None:
+    """The file that an action was to start from, if another program has removed it."""
+    match action:
+        case act.Move(path) | act.Copy(path) | act.Replace(path) | act.Overwrite(_, path):
+            return None if os.path.lexists(path) else path
+    return None
+
+
 def _stage(path: str, file: File, needs_owner: bool) -> None:
     if file.kind == "link":
         os.symlink(file.text, path)
@@ -81,8 +89,3 @@ def _stage(path: str, file: File, needs_owner: bool) -> None:
             raise Unreplaceable(0, "the file's owner, mode or attributes cannot be set", path)
     finally:
         os.close(fd)
-
-
-def _remove(path: str) -> None:
-    with suppress(FileNotFoundError, NotADirectoryError):
-        system.patiently(os.unlink, path)
