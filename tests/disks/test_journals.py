@@ -49,6 +49,14 @@ def test_a_journal_that_was_cut_off_is_cleared(ws, left):
     assert read(ws) == {}
 
 
+@pytest.mark.parametrize("time", ["1" + "0" * 400, "NaN", "null", "[" * 5000], ids=range(4))
+def test_a_journal_that_makes_no_sense_blocks_nothing(ws, time):
+    text = f'{{"format": 2, "inodes": [], "root": "{ws.as_posix()}", "time": {time}}}\n'
+    lay(ws, {JOURNAL: text, "f": "a\n"})
+    assert "ignored" in str(applypatch.apply(update("f", "-a\n+b\n"), ws))
+    assert read(ws) == {JOURNAL: text, "f": "b\n"}
+
+
 def write_journal(ws, text):
     (ws / JOURNAL).touch()
     inodes = [ws.stat().st_ino, (ws / JOURNAL).stat().st_ino]

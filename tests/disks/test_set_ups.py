@@ -111,6 +111,15 @@ def test_a_teammate_s_journal_that_cannot_be_read_or_removed_blocks_nothing(ws, 
     assert "another user's" in done.stdout
 
 
+def test_a_root_that_may_give_a_file_away_but_not_set_its_mode_leaves_nothing_behind(ws):
+    lay(ws, {"f": "a\n"})
+    own(ws, MATE, MATE, 0o1777)
+    own(ws / "f", MATE, MATE, 0o666)
+    command = ["setpriv", "--bounding-set=-fowner", COMMAND, EDIT]
+    subprocess.run(command, cwd=ws, check=True, capture_output=True)
+    assert (read(ws), facts(ws / "f")) == ({"f": "b\n"}, (MATE, MATE, 0o666))
+
+
 def test_files_that_are_mounted_alone_are_patched(ws):
     names = ["f", "g", "h"]
     lay(ws, dict.fromkeys(names, "") | {f"../real/{name}": "a\n" for name in names})

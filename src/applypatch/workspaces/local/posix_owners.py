@@ -45,6 +45,7 @@ def give(fd: int, path: str, mode: int, owner: Owner | None) -> bool:
         if not _is_denial(error):
             raise
         if stat.S_IMODE(info.st_mode) != mode:
+            _chown(fd, info.st_uid, -1)  # or, in a sticky folder, we could not remove it again
             return False
     return has_user and has_group and has_attributes
 
