@@ -355,7 +355,7 @@ def round_trip_to_the_mcp_server(lines: int) -> Work:
             child.send({"jsonrpc": "2.0", "method": "notifications/initialized"})
         params = {"name": "apply_patch", "arguments": {"input": patch}}
         child.send({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
-        assert child.receive()["result"]["structuredContent"]["ok"]
+        assert child.receive()["result"]["_meta"]["applypatch"]["ok"]
 
     return round_trip(lines, ["applypatch", "mcp"], call)
 

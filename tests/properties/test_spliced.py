@@ -2,12 +2,13 @@
 
 import random
 import tracemalloc
+from itertools import pairwise
 
 import pytest
 
 import applypatch
 from applypatch.history.spots import spots_of
-from applypatch.values.edits import Edit, inverse, splice
+from applypatch.values.edits import Edit, between, inverse, line_counts, splice
 from applypatch.values.spliced import Spliced
 
 
@@ -65,3 +66,12 @@ def test_the_new_text_of_a_large_file_is_never_held(tmp_path):
     finally:
         tracemalloc.stop()
     assert peak < 2.5 * size  # the bytes as read, and their text
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_edits_between_two_texts_turn_one_into_the_other(seed):
+    text, edits = edited(seed, 10 * seed)
+    found = between(text, splice(text, edits))
+    assert splice(text, found) == splice(text, edits)
+    assert sum(line_counts(text, found)) <= sum(line_counts(text, edits))
+    assert all(one.end < other.start for one, other in pairwise(found))

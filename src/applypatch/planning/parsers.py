@@ -79,8 +79,7 @@ def python_parses_around(text: str, spans: list[tuple[int, int]]) -> bool:
         floor = regions[-1][1] if regions else 0
         if end >= floor:
             top = max(text.rfind(word, max(floor - 1, 0), start) + 1 for word in _DEFINITIONS[:3])
-            ends = (text.find(word, end, end + _FAR) + 1 for word in _DEFINITIONS)
-            bottom = min(filter(None, ends), default=len(text))
+            bottom = _next_definition(text, end)
             if top <= floor and regions:
                 top = regions.pop()[0]
             regions.append((top, bottom))
@@ -90,6 +89,15 @@ def python_parses_around(text: str, spans: list[tuple[int, int]]) -> bool:
         if any(text.count(quotes, a, b) % 2 for a, b in pairwise(cuts)):
             return False
     return not python("".join([text[top:bottom] for top, bottom in regions]).removeprefix(BOM))
+
+
+def _next_definition(text: str, start: int) -> int:
+    """Where it starts or, with none near, the end of the text."""
+    found, limit = len(text), start + _FAR
+    for word in _DEFINITIONS:  # each is sought no further than the best so far
+        if (at := text.find(word, start, limit)) >= 0:
+            found, limit = at + 1, at
+    return found
 
 
 def _json(text: str) -> Fault | None:

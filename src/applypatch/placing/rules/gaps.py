@@ -1,5 +1,6 @@
 """Repairs for a hunk that is really several, each part of which fits by itself."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -35,12 +36,24 @@ def between_halves(page: Page, hunk: Hunk) -> Iterator[Proposal]:
     rows = list(hunk.rows)
     if not all(map(page.count, hunk.quoted)):
         return
-    for cut in _cuts(rows):
+
+    def fits_from(cut: int) -> bool:
+        rest = quoted(rows[cut:])
+        return not rest or bool(page.find(rest))
+
+    # Trying every cut would take quadratic time. A half that fits still does when it is shorter.
+    cuts = list(_cuts(rows))
+    for cut in cuts[bisect_left(cuts, True, key=fits_from) :]:
         halves = [rows[:cut], rows[cut:]]
         if all(changes(half) and compare.distinctive(quoted(half)) for half in halves):
             first, second = (page.find(quoted(half)) for half in halves)
+            if not first:
+                return
             if len(first) == len(second) == 1:
-                yield from _joined(page, hunk, halves, first[0])
+                for proposal in _joined(page, hunk, halves, first[0]):
+                    yield proposal
+                    if proposal.hunk.rows == hunk.rows:  # no gap, so every cut would give this
+                        return
 
 
 def _cuts(rows: Rows) -> Iterator[int]:
