@@ -1,7 +1,10 @@
 """Hunks that quote their lines at another depth than the file has."""
 
+import json
+
 import pytest
 
+from applypatch import apply_to_files
 from support import codes, patched, refused
 
 GO = 'func f() {\n\tswitch p {\n\tcase "a":\n\t\tone()\n\t}\n}\n'
@@ -57,3 +60,11 @@ def test_a_move_that_would_take_the_next_line_into_a_new_block_is_refused():
     text = "def f():\n    for a in b:\n        one()\n        two()\n"
     rows = "             one()\n+        for c in d:\n+            go()\n             two()\n"
     assert codes(refused(patched, text, rows)) == ["indentation"]
+
+
+def test_new_text_that_shares_the_depth_of_the_one_line_that_is_off_is_refused():
+    text = "/**\n */\nf() {\n\tgo()\n\tstop()\n}\n"
+    old = "     */\nf() {\n\tgo()\n\tstop()\n}"
+    new = old + "\n/**\n     */\ng() {\n\tif (a)\n\t\tb()\n}"
+    edit = {"path": "f", "old_string": old, "new_string": new}
+    assert codes(refused(apply_to_files, json.dumps(edit), {"f": text})) == ["indentation"]

@@ -215,3 +215,8 @@ def test_a_statement_never_goes_among_parameters(head):
 def test_a_new_copy_with_a_new_first_line_is_not_appended():
     hunk = "+import b\n+import a\n+one()\n+three()\n"
     assert codes(refused(patched, "import a\none()\ntwo()\n", hunk)) == ["no_context"]
+
+
+def test_a_hunk_may_end_straight_above_its_anchor():
+    text = "@cached\ndef size():\n    return 1\n"
+    assert patched(text, "@@ def size():\n-@cached\n+@timed\n") == text.replace("cached", "timed")

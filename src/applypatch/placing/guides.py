@@ -61,7 +61,11 @@ def allowed(page: Page, proposal: Proposal, marks: Sequence[int]) -> Proposal:
     if proposal.hunk.at_end and starts:
         starts = starts[-1:] if page.text_from(starts[-1] + proposal.size) >= len(page) else ()
     if marks and starts:
-        starts = _quoting(page, proposal.hunk, marks, starts) or _under(page, marks, starts)
+        # A decorator or comment straight above the anchor's line is part of what it names.
+        above = proposal.between(marks[0] - proposal.size, marks[0] - proposal.size)
+        is_named = len(marks) == len(proposal.starts) == len(above) == 1
+        below = _quoting(page, proposal.hunk, marks, starts) or _under(page, marks, starts)
+        starts = starts if is_named else below
     return proposal._replace(starts=starts, marks=marks)
 
 

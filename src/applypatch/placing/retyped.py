@@ -50,7 +50,8 @@ def _is_stray_slip(run: Run, pairs: list[Pair]) -> bool:
     added = set(map(indent_of, solid(run.added)))
     if len(pairs) == 1:
         return indent_of(pairs[0].quoted) not in added
-    is_one_of_many = len(pairs) - len(level) == 1 and any(level)
+    off = [indent_of(pair.quoted) for pair in pairs if not pair.is_level]
+    is_one_of_many = len(off) == 1 and any(level) and off[0] not in added
     return is_one_of_many or added <= set(level)
 
 

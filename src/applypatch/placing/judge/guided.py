@@ -14,6 +14,9 @@ def find(case: Case, proposal: Proposal) -> Miss | None:
     page, sent, guide, (start,) = case.page, case.sent, case.guide, proposal.starts
     if guide is None or sent.is_landmark or start <= guide < start + proposal.size:
         return None
+    first = page.line(start)
+    if start + proposal.size == guide and (blocks.is_comment(first) or first.lstrip()[:1] == "@"):
+        return None
     if start < guide and not compare.distinctive(sent.marked(" ")):
         return (applied(case) if case.block else None) or elsewhere(page, guide, start)
     block = case.block
