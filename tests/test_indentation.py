@@ -68,3 +68,10 @@ def test_new_text_that_shares_the_depth_of_the_one_line_that_is_off_is_refused()
     new = old + "\n/**\n     */\ng() {\n\tif (a)\n\t\tb()\n}"
     edit = {"path": "f", "old_string": old, "new_string": new}
     assert codes(refused(apply_to_files, json.dumps(edit), {"f": text})) == ["indentation"]
+
+
+def test_a_long_hunk_is_not_moved_when_its_new_line_also_fits_as_written():
+    lines = ["a:", "  one", "b:", "  two", "c:", "  three"]
+    text = "top:\n" + "".join(f"  {line}\n" for line in lines)
+    rows = "".join(f"     {line}\n" for line in lines) + "+    four\n"
+    assert codes(refused(patched, text, rows, "f")) == ["indentation"]

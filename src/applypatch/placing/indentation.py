@@ -97,7 +97,8 @@ def _better(
         return moved if is_short or not as_moved.faults else None
     if solid(written)[0] == solid(moved)[0]:
         return moved if restyles(pairs, written, step) else None
-    is_whole = off >= _WHOLE_HUNK and not as_moved.faults
+    goes_on = indent_of(solid(written)[0]) == indent_of(page.line(run.line_above))
+    is_whole = off >= _WHOLE_HUNK and not (as_moved.faults or goes_on)
     # Both fit. A line that is level with a quoted one is likely to share its slip.
     is_likely = _is_level_with(pairs, written) and (as_moved.has_kin or is_whole)
     below = page.line(run.line_below)
