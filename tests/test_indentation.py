@@ -75,3 +75,9 @@ def test_a_long_hunk_is_not_moved_when_its_new_line_also_fits_as_written():
     text = "top:\n" + "".join(f"  {line}\n" for line in lines)
     rows = "".join(f"     {line}\n" for line in lines) + "+    four\n"
     assert codes(refused(patched, text, rows, "f")) == ["indentation"]
+
+
+def test_an_indentation_that_another_hunk_shows_to_be_wrong_is_not_written():
+    text = "class A {\n  a: {\n    x: 1;\n  };\n}\nclass B {\n  b: 1;\n}\n"
+    hunks = "     a: {\n-        x: 1;\n+        x: 2;\n@@\n class B {\n+    c: 1;\n"
+    assert codes(refused(patched, text, hunks, "f.ts")) == ["indentation"]

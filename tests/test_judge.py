@@ -220,3 +220,14 @@ def test_a_new_copy_with_a_new_first_line_is_not_appended():
 def test_a_hunk_may_end_straight_above_its_anchor():
     text = "@cached\ndef size():\n    return 1\n"
     assert patched(text, "@@ def size():\n-@cached\n+@timed\n") == text.replace("cached", "timed")
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("f.yml", "a: 1\nb: 2\n", "+a: 1\n+b: 3\n"),
+        ("f.json", '{\n "a": 1\n}\n', '+{\n+ "a": 2\n+}\n'),
+    ],
+)
+def test_a_new_copy_of_a_tiny_file_is_not_appended(path, old, new):
+    assert codes(refused(patched, old, new, path)) == ["no_context"]

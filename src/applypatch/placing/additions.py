@@ -82,10 +82,13 @@ def _is_sibling(page: Page, head: str, added: list[str]) -> bool:
 def _is_new_copy(page: Page, added: list[str]) -> bool:
     """Whether the lines hold most of the file: half of it, if they have its first line."""
     new = compare.distinctive(added)
-    if len(page) > 4 * len(added) or len(new) < 2:
+    if len(page) > 4 * len(added) or len(added) < 2:
         return False
+    starts_alike = added[0] == page.line(0)
+    if starts_alike and added[0] in ("{", "[") and page.path.endswith(".json"):
+        return True
     old = compare.distinctive(page.lines(0, len(page)))
     kept = len(set(old).intersection(new))
     if old and old[0] in new:
-        return kept >= max(2, len(set(old)) / 2)
+        return kept >= max(1 if starts_alike else 2, len(set(old)) / 2)
     return kept >= max(5, 0.8 * len(set(old)))

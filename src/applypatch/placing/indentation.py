@@ -64,7 +64,9 @@ def indented(page: Page, run: Run, pairs: list[Pair], others: list[Pair]) -> lis
         is_foreign = _is_foreign(page, run, solid(run.added))
         styled = restyles(pairs + others if is_foreign else pairs, run.added, step)
         if not styled or run.added in styled:
-            return run.added
+            # An indentation that is wrong elsewhere in the patch needs a real line to vouch for it.
+            is_vouched = _is_level_with(run.neighbours, run.added) or _is_beside(page, run)
+            return None if _is_level_with(others, run.added) and not is_vouched else run.added
         return styled[0] if len(styled) == 1 else None
     evidence = (pairs, run.neighbours, run.removed)
     moved = next(filter(None, (moves(lines, run.added, step) for lines in evidence)), [run.added])
