@@ -122,3 +122,9 @@ def test_low_counts_lose_no_removal_that_looks_like_prose(line):
 def test_in_an_envelope_a_hunk_goes_on_past_its_counts_at_a_lost_mark():
     patch = envelope("*** Update File: f\n@@ -1 +1 @@\n-a\n+A\nb\n-c\n")
     assert apply_to_files(patch, {"f": "a\nb\nc\n"}) == {"f": "A\nb\n"}
+
+
+@pytest.mark.parametrize(("ending", "text"), [("", "a\nb\n"), ("\\ No newline\n", "a\nb")])
+def test_a_diff_from_line_zero_makes_a_file_that_is_not_there(ending, text):
+    diff = f"--- a/f\n+++ b/f\n@@ -0,0 +1,2 @@\n+a\n+b\n{ending}"
+    assert apply_to_files(diff, {}) == {"f": text}

@@ -3,7 +3,7 @@
 import pytest
 
 import applypatch
-from support import codes, envelope, refused, update
+from support import codes, envelope, lay, read, refused, update
 
 TEXT = "".join(f"line {n}\n" for n in range(20))
 TWO = "def a():\n    x = 1\n    return None\n\n\ndef b():\n    x = 1\n    return 2\n\n\nz = 1\n"
@@ -232,3 +232,12 @@ def test_a_new_file_that_is_gone_does_not_hold_up_the_rest():
     del memory.files["f"]
     assert [it.code for it in applypatch.undo(root=memory).liberties] == ["left_out"]
     assert memory.files == {"g": "g\n"}
+
+
+def test_undo_finds_a_change_among_equal_lines_after_they_have_moved(ws):
+    rows = "0,\n" * 200
+    lay(ws, {"f": rows})
+    applypatch.apply("--- a/f\n+++ b/f\n@@ -100,1 +100,1 @@\n-0,\n+1,\n", ws)
+    lay(ws, {"f": "first\n" + read(ws)["f"]})
+    applypatch.undo(root=ws)
+    assert read(ws) == {"f": "first\n" + rows}

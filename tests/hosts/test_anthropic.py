@@ -111,3 +111,13 @@ def test_create_keeps_what_a_view_does_not_show(ws, codec):
 
 def test_create_never_writes_a_view_s_stand_ins_over_real_bytes(ws):
     assert recreated(ws, b"caf\xe9\n", "caf?\ntea\n") == b"caf\xe9\n"
+
+
+def test_the_async_editor_answers_a_loop_of_one_s_own(ws):
+    lay(ws, {"kiln.ini": KILN})
+    answer = AsyncTextEditor(ws).answer
+    refusal = anyio.run(answer, {"id": "1", "input": replace("heat = 900", "heat = 600")})
+    success = anyio.run(answer, {"id": "2", "input": replace("[low]", "[cool]")})
+    assert (refusal["tool_use_id"], refusal["is_error"]) == ("1", True)
+    assert not success.get("is_error")
+    assert read(ws) == {"kiln.ini": KILN.replace("low", "cool")}

@@ -132,3 +132,9 @@ def test_a_set_up_printed_by_the_module_starts_from_any_folder(ws):
     anyio.run(patch)
     assert read(ws) == scene.AFTER
     assert len(applypatch.log(ws)) == 1
+
+
+@pytest.mark.parametrize("client", ["cursor", "vscode"])
+def test_an_editor_s_set_up_follows_the_folder_that_is_open(ws, client):
+    command, _ = launch_in(run(ws, "mcp", "--setup", client).stdout)
+    assert command[-2:] == ["--root", "${workspaceFolder}"]

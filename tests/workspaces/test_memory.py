@@ -110,3 +110,14 @@ def test_plan_takes_a_reader_that_raises_for_a_missing_file(ws):
 def test_a_bare_mapping_is_no_root():
     with pytest.raises(TypeError, match="a Memory"):
         applypatch.apply(ADD.format("f"), {})
+
+
+def test_a_patch_waits_for_its_turn_no_longer_than_it_is_told():
+    memory, said = applypatch.Memory(), []
+
+    def meanwhile(*_):
+        said.extend(codes(refused(applypatch.apply, ADD.format("g"), memory, wait=0)))
+
+    result = applypatch.apply(ADD.format("f"), memory, progress=meanwhile)
+    assert (said, memory.files) == (["locked"], {"f": "x\n"})
+    assert repr(result) == f"<Result id={result.id} paths=('f',) dry_run=False>"

@@ -14,7 +14,7 @@ from ..values.errors import refusal
 from ..values.files import File, PathKind, parents
 from ..values.options import WAIT, Options
 from .bounds import Bounds
-from .protocol import Receipt, Settled, Shelved, Witness
+from .protocol import Receipt, Settled, Shelved, Witness, locked
 
 _ROOT = "/(memory)"  # a folder that no patch would name
 _BOUNDS = Bounds(_ROOT, _ROOT, _ROOT)
@@ -31,7 +31,7 @@ class Memory:
     def visit(self, options: Options, paths: Sequence[str]) -> "_Visit":
         wait = options.get("wait", WAIT)
         if not self._lock.acquire(timeout=min(max(wait, 0), TIMEOUT_MAX)):
-            raise refusal("locked", f"another patch has held the workspace for {wait:g} s")
+            raise locked(wait)
         try:
             return _Visit(self, options)
         except BaseException:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import BinaryIO, NamedTuple, Protocol
 
 from ..planning import Plan
+from ..values.errors import PatchError, refusal
 from ..values.files import Digest, File, PathKind
 from ..values.options import Options, StrPath
 from .bounds import Bounds
@@ -15,6 +16,11 @@ class Workspace(Protocol):
 
         `paths` are those that the patch names, for a workspace that saves time by asking early.
         """
+
+
+def locked(wait: float) -> PatchError:
+    """The refusal for a turn that did not come."""
+    return refusal("locked", f"another patch has held the workspace for {wait:g} s: try again")
 
 
 Root = StrPath | Workspace | None

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from ...values.errors import refusal
 from ...values.files import parents
 from ...values.text import caseless
+from ..protocol import locked
 from .platform import system
 
 # On POSIX, locks on bytes belong to the process, so its threads must take turns by other means.
@@ -36,8 +37,7 @@ class Lock:
                 if not isinstance(error, BlockingIOError):
                     raise
             if time.monotonic() > deadline:
-                message = f"another patch has held the workspace for {self._wait:g} s: try again"
-                raise refusal("locked", message)
+                raise locked(self._wait)
             time.sleep(pause)
             pause = min(pause * 1.5, 0.02)
 

@@ -14,6 +14,7 @@ from ..commit import DONE, Changed, Disconnected, Identity, Unreplaceable, journ
 from ..commit.actions import Action, Begin, Tell
 from ..commit.step import folder_of
 from ..local.shelf import Folder
+from ..protocol import locked
 from ..reading import LARGEST_FILE
 from .actions import Line, early_checks, lines_for
 from .connection import Connection
@@ -22,7 +23,6 @@ from .origins import Origin, origins_in
 from .shell import call, library, shortened, word
 from .staging import METHOD
 from .survey import Here, Survey
-from .turns import locked
 
 _TRIES_A_SECOND = 20
 _LONGEST_WAIT = 86400  # seconds; sh cannot count to infinity

@@ -8,7 +8,6 @@ import os
 import time
 from contextlib import ExitStack, suppress
 
-from ...values.errors import PatchError, refusal
 from ..local.lock import Lock
 from ..local.shelf import Folder
 
@@ -45,7 +44,3 @@ def is_on_this_disk(folder: str, inode: int) -> bool:
         return os.stat(folder).st_ino == inode
     except (OSError, ValueError):
         return False
-
-
-def locked(wait: float) -> PatchError:
-    return refusal("locked", f"another patch has held the workspace for {wait:g} s: try again")
