@@ -1,6 +1,5 @@
 """Writing a prepared change, with its record in history."""
 
-import os
 from _thread import allocate_lock  # `threading` would slow the command's start
 from collections.abc import Callable
 from contextlib import suppress
@@ -44,7 +43,7 @@ def commit(turn: Turn, prepared: Prepared, progress: Progress | None, brake: Bra
             brake.check()
             prepared.plan.notes.extend(turn.visit.commit(prepared.plan, witness))
     elif prepared.undoes:  # it was taken back by hand, and the next undo must go further
-        witness.begun(Receipt(os.urandom(4).hex(), {}))
+        witness.begun(Receipt(ids.new_id(), {}))
     if prepared.resumes:
         with suppress(OSError):
             turn.store.keep(prepared.resumes, None)

@@ -1,6 +1,5 @@
 """Working out what a patch or an undo would do. No file is changed here."""
 
-import os
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -86,7 +85,7 @@ def keep(turn: Turn, patch: Patch, error: PatchError) -> None:
 
     tree = GatedTree(turn.visit)
     if kept := resume.keep(patch.operations, error.problems, tree.bounds.base, tree):
-        id = patch.resume or os.urandom(4).hex()
+        id = patch.resume or ids.new_id()
         with suppress(OSError):  # then the whole patch must be sent again
             turn.store.keep(id, kept)
             error.resume = id

@@ -3,6 +3,7 @@
 from ..values.edits import Edit
 from ..values.patch import Hunk
 from . import exact
+from .compare import is_distinctive
 from .placeholders import placeholder_miss
 from .readings import Miss
 from .source import Source
@@ -18,7 +19,7 @@ def doubled(source: Source, hunk: Hunk, at: int) -> Miss | None:
     low = max(at + len(exact.block_of(quoted)) - len(block), 0)
     done = source.find(block, low, at + len(block))
     new = set(hunk.marked("+")).difference(hunk.marked("-")) if done >= 0 else ()
-    if not any(map(str.isalnum, "".join(new))):
+    if not is_distinctive("".join(new)):
         return None
     message = "the added lines are already at that place"
     return Miss("already_applied", message, (source.number(done) - 1,))

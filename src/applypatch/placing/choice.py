@@ -33,8 +33,8 @@ class Choice(NamedTuple):
     def proposal(self) -> Proposal:
         return self.proposals[self.n]
 
-    def landmark(self, back: int = 1) -> Proposal | None:
-        above = self.proposals.get(self.n - back)
+    def landmark(self) -> Proposal | None:
+        above = self.proposals.get(self.n - 1)
         return above if above and above.starts and above.hunk.is_landmark else None
 
 

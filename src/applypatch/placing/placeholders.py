@@ -3,6 +3,7 @@
 import re
 
 from ..values.remedies import Remedy
+from .compare import is_distinctive
 from .readings import Miss
 
 _LONGEST = 160  # characters; a longer comment explains something
@@ -81,4 +82,4 @@ def _comment_in(line: str) -> str:
 
 def _worded_lines(text: str) -> dict[str, None]:
     """The distinct lines that are more than brackets, in order."""
-    return {line.strip(): None for line in text.split("\n") if any(map(str.isalnum, line))}
+    return {line.strip(): None for line in text.split("\n") if is_distinctive(line)}

@@ -6,6 +6,7 @@ Its sender has quoted the file correctly, so only what is plainly a mistake is r
 from collections.abc import Sequence
 
 from ..placing import Miss, placeholder_miss
+from ..placing.compare import is_distinctive
 from ..placing.source import Source
 from ..values.edits import Edit, line_start
 from ..values.patch import Replacement
@@ -134,7 +135,7 @@ def _doubled(source: Source, at: int, old: str, new: str) -> Miss | None:
         return None
     start, before, after = at - inside, new[:inside], new[inside + len(old) :]
     end = start + len(new)
-    if not any(map(str.isalnum, before + after)):
+    if not is_distinctive(before + after):
         return None
     # What is added may only be the start of what stands there: a longer word, or a longer line.
     if (before and words.cuts(text, start)) or (after and words.cuts(text, end)):

@@ -1,6 +1,5 @@
 """A workspace that is a mapping of path to text."""
 
-import os
 import time
 from _thread import TIMEOUT_MAX, allocate_lock  # `threading` would slow the command's start
 from bisect import bisect_left
@@ -12,9 +11,10 @@ from typing import BinaryIO
 from ..planning import Plan
 from ..values.errors import refusal
 from ..values.files import File, PathKind, parents
+from ..values.ids import new_id
 from ..values.options import WAIT, Options
 from .bounds import Bounds
-from .protocol import Receipt, Settled, Shelved, Witness, locked
+from .protocol import Receipt, Settled, Shelved, Witness, changed, locked
 
 _ROOT = "/(memory)"  # a folder that no patch would name
 _BOUNDS = Bounds(_ROOT, _ROOT, _ROOT)
@@ -113,7 +113,7 @@ class _Visit:
     def commit(self, plan: Plan, witness: Witness) -> list[str]:
         writes = plan.writes()
         try:
-            witness.begun(Receipt(os.urandom(4).hex(), {}))
+            witness.begun(Receipt(new_id(), {}))
             for key in writes:
                 witness.written(key)
             self._check_unchanged(plan)
@@ -132,8 +132,7 @@ class _Visit:
         """The lock binds patches alone, and the caller may write to `files` at any time."""
         for key, file in plan.reads.items():
             if self._text(self._name(key)) != (file.text if file else None):
-                message = "the file changed while the patch was being applied"
-                raise refusal("changed", message, path=key)
+                raise changed(key)
 
     def _name(self, path: str) -> str:
         """The mapping's own name for a path or a key."""

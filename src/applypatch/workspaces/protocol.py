@@ -23,6 +23,11 @@ def locked(wait: float) -> PatchError:
     return refusal("locked", f"another patch has held the workspace for {wait:g} s: try again")
 
 
+def changed(key: str | None) -> PatchError:
+    """The refusal for a file that is no longer as it was read."""
+    return refusal("changed", "the file changed while the patch was being applied", path=key)
+
+
 Root = StrPath | Workspace | None
 """A workspace, or a folder on the local disk. None is the repository around the current folder."""
 

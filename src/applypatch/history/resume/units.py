@@ -7,7 +7,7 @@ a line number. `parts_of` puts them together again.
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ...placing.compare import words_of
+from ...placing.compare import is_distinctive, words_of
 from ...values.errors import Code
 from ...values.offer import AIMABLE
 from ...values.patch import Hunk, Operation, Replacement
@@ -95,7 +95,7 @@ def changed_lines(change: Part | None) -> set[str]:
     elif change:
         old, new = set(change.old.split("\n")), set(change.new.split("\n"))
         rows = [*("-" + line for line in old - new), *("+" + line for line in new - old)]
-    return {row[0] + row[1:].strip() for row in rows if any(map(str.isalnum, row))}
+    return {row[0] + row[1:].strip() for row in rows if is_distinctive(row)}
 
 
 def is_alike(one: Part | None, other: Part | None) -> bool:

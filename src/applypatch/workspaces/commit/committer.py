@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from ...planning import Plan
 from ...values.errors import PatchError, refusal
-from ..protocol import Settled, Visit, Witness
+from ..protocol import Settled, Visit, Witness, changed
 from .actions import Tell
 from .disk import Changed, Disconnected, Disk, Unreplaceable
 from .journal import DONE
@@ -86,5 +86,5 @@ class Committer:
 
 def _refusal(error: OSError, key: str | None) -> PatchError:
     if isinstance(error, Changed):
-        return refusal("changed", "the file changed while the patch was being applied", path=key)
+        return changed(key)
     return refusal("io_error", f"cannot write: {error.strerror or error}", path=key)

@@ -6,11 +6,11 @@ A program that takes no lock may save a file at any moment. A save before the fi
 displaced with the original, where the check finds it. A save after the step builds on the patch.
 """
 
-import os
 from collections.abc import Container, Iterator
 
 from ...planning import Plan
 from ...values.files import Digest, File, parents
+from ...values.ids import new_id
 from ..bounds import Bounds
 from ..protocol import Receipt
 from .actions import Action, Check, MakeFolder, Remove, Stage, Sync, Tell
@@ -26,7 +26,7 @@ class Transaction:
     ) -> None:
         """`in_place` holds the keys that have proved unreplaceable, whatever the disk says."""
         self._disk, self._bounds, self._plan = disk, bounds, plan
-        self._writes, self._id = plan.writes(), os.urandom(4).hex()
+        self._writes, self._id = plan.writes(), new_id()
         self._lasting: dict[str, bool] = {}
         self._digests: dict[str, Digest | None] = {}
         self.steps = {
